@@ -1,0 +1,77 @@
+//! What reaches the terminal: text made safe, JSON Lines, progress and the last word on failure.
+
+use std::fmt::{self, Display, Write as _};
+use std::io::{self, Write};
+use std::panic::{self, AssertUnwindSafe};
+use std::process::ExitCode;
+
+use indicatif::{ProgressBar, ProgressStyle};
+
+/// Shows text with its control characters escaped, so that a file name or a keyword cannot steer
+/// the terminal.
+pub struct Safe<T>(pub T);
+
+impl<T: Display> Display for Safe<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.0.to_string().chars().try_for_each(|c| {
+            if c.is_control() {
+                write!(f, "{}", c.escape_default())
+            } else {
+                f.write_char(c)
+            }
+        })
+    }
+}
+
+/// Standard output, buffered. Flush it, so that a failed write is an error.
+pub fn output() -> io::BufWriter<io::StdoutLock<'static>> {
+    io::BufWriter::new(io::stdout().lock())
+}
+
+/// Writes one line of JSON. JSON allows DEL and the C1 controls bare, but terminals obey them.
+pub fn json_line(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
+    let line = serde_json::to_string(value)?;
+    let mut written = 0;
+    for (at, control) in line.char_indices().filter(|(_, c)| c.is_control()) {
+        write!(out, "{}\\u{:04x}", &line[written..at], u32::from(control))?;
+        written = at + control.len_utf8();
+    }
+    writeln!(out, "{}", &line[written..])
+}
+
+/// Writes a remark to standard error. A closed standard error does not stop the work.
+pub fn remark(text: impl Display) {
+    let _ = writeln!(io::stderr(), "{}", Safe(text));
+}
+
+/// A bar on standard error, drawn only when that is a terminal.
+pub fn progress(task: &'static str, steps: u64) -> ProgressBar {
+    let style = ProgressStyle::with_template("{prefix} {wide_bar} {human_pos}/{human_len} {eta}")
+        .expect("the template is valid");
+    ProgressBar::new(steps)
+        .with_style(style)
+        .with_prefix(task)
+        .with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// Runs a command and turns its outcome into the exit code.
+pub fn finish(command: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
+    // tantivy panics on some damage to its own files, so a panic is most likely not a bug.
+    panic::set_hook(Box::new(|panic| {
+        let cause = panic.payload_as_str().unwrap_or("no cause given");
+        remark(format_args!("likeness: unexpected failure: {cause}"));
+    }));
+    match panic::catch_unwind(AssertUnwindSafe(command)) {
+        Ok(Ok(())) => return ExitCode::SUCCESS,
+        Ok(Err(error)) if is_broken_pipe(&error) => return ExitCode::SUCCESS,
+        Ok(Err(error)) => remark(format_args!("likeness: {error:#}")),
+        Err(_) => remark("likeness: the index may be damaged; run `likeness check`"),
+    }
+    ExitCode::FAILURE
+}
+
+fn is_broken_pipe(error: &anyhow::Error) -> bool {
+    error
+        .downcast_ref::<io::Error>()
+        .is_some_and(|error| error.kind() == io::ErrorKind::BrokenPipe)
+}

@@ -1,0 +1,1 @@
+//! Which documents does this text ask for?

@@ -1,0 +1,1 @@
+//! A ready-made index of folders of photos.

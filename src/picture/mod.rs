@@ -1,0 +1,1 @@
+//! Here are bytes: what upright sRGB pixels does a person see?

@@ -1,0 +1,1 @@
+//! Colour spaces, wavelet, morphology and k-means, as pure functions on arrays.

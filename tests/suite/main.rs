@@ -1,0 +1,19 @@
+//! The integration tests, as one binary so that they link once.
+
+#[cfg(feature = "eval")]
+mod descriptors;
+mod filter;
+#[cfg(feature = "cli")]
+mod library;
+#[cfg(feature = "neural")]
+mod neural;
+mod pictures;
+#[cfg(feature = "cli")]
+mod web;
+
+/// The folder of public photos that the ignored tests read.
+fn data() -> std::path::PathBuf {
+    std::env::var_os("LIKENESS_DATA")
+        .expect("set LIKENESS_DATA to the folder of public photos")
+        .into()
+}
