@@ -1,0 +1,121 @@
+//! Why a picture could not be had.
+
+use std::path::{Path, PathBuf};
+use std::{fmt, io};
+
+/// A picture could not be read or used. The message names the file, when there is one, and the cause.
+#[derive(Debug)]
+pub struct PictureError {
+    path: Option<PathBuf>,
+    kind: PictureErrorKind,
+}
+
+/// The cause of a [`PictureError`]. Its message leaves the file's name out.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+pub enum PictureErrorKind {
+    /// The file could not be read. Trying again may succeed.
+    #[error("cannot read the file: {0}")]
+    Io(io::Error),
+    /// The content is of no known picture format.
+    #[error("not a picture: expected JPEG, PNG, WebP, GIF, TIFF, BMP, ICO, HEIC or AVIF")]
+    NotAPicture,
+    /// A known picture format, or a variant of one, that this build cannot read.
+    #[error("cannot read this {format} picture: {advice}")]
+    Unsupported {
+        /// The format's usual name, such as "HEIC" or "camera RAW".
+        format: &'static str,
+        /// What is missing, or what to do about it.
+        advice: String,
+    },
+    /// The picture is past one of the stated limits.
+    #[error("too large: {actual} {unit}, and the limit is {limit}; save a smaller copy")]
+    TooLarge {
+        /// What was counted, such as "pixels".
+        unit: &'static str,
+        /// How many the picture has.
+        actual: u64,
+        /// How many are allowed.
+        limit: u64,
+    },
+    /// The file is empty, cut short or corrupt.
+    #[error("damaged picture: {0}")]
+    Damaged(String),
+    /// A crop is empty or reaches outside the picture.
+    #[error(
+        "the crop {},{},{},{} (x, y, width, height) must be a non-empty part of the {width}×{height} picture",
+        crop[0], crop[1], crop[2], crop[3]
+    )]
+    Crop {
+        /// The x, y, width and height that were asked for.
+        crop: [u32; 4],
+        /// The picture's width.
+        width: u32,
+        /// The picture's height.
+        height: u32,
+    },
+    /// A width or height of zero.
+    #[error("a picture cannot be {width}×{height}: both sides must be at least 1")]
+    NoPixels {
+        /// The width that was given.
+        width: u32,
+        /// The height that was given.
+        height: u32,
+    },
+    /// An RGB buffer whose length does not fit its width and height.
+    #[error("the RGB buffer has {actual} bytes, but three for each pixel make {expected}")]
+    BufferLength {
+        /// The buffer's length.
+        actual: usize,
+        /// Three times the number of pixels.
+        expected: u64,
+    },
+}
+
+impl PictureError {
+    /// What went wrong.
+    pub fn kind(&self) -> &PictureErrorKind {
+        &self.kind
+    }
+
+    /// The file concerned, if the picture came from one.
+    pub fn path(&self) -> Option<&Path> {
+        self.path.as_deref()
+    }
+
+    /// Names the file that the bytes came from.
+    pub fn in_file(mut self, path: impl Into<PathBuf>) -> Self {
+        self.path = Some(path.into());
+        self
+    }
+}
+
+impl PictureErrorKind {
+    pub(super) fn damaged(cause: impl fmt::Display) -> Self {
+        Self::Damaged(cause.to_string())
+    }
+
+    pub(super) fn unsupported(format: &'static str, advice: impl fmt::Display) -> Self {
+        Self::Unsupported {
+            format,
+            advice: advice.to_string(),
+        }
+    }
+}
+
+impl From<PictureErrorKind> for PictureError {
+    fn from(kind: PictureErrorKind) -> Self {
+        Self { path: None, kind }
+    }
+}
+
+impl fmt::Display for PictureError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match &self.path {
+            Some(path) => write!(f, "{}: {}", path.display(), self.kind),
+            None => self.kind.fmt(f),
+        }
+    }
+}
+
+impl std::error::Error for PictureError {}
