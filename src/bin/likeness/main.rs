@@ -11,6 +11,7 @@ mod info;
 mod place;
 mod regions;
 mod remove;
+mod scoring;
 mod search;
 mod serve;
 mod sheet;

@@ -1,0 +1,67 @@
+//! Here is a picture: what is its signature?
+//!
+//! A [`Descriptor`] is a recipe with a name, a version and settings. An index stores those, so it
+//! describes new pictures as it did the old ones.
+//!
+//! ```
+//! use tantivy_likeness::{Descriptor, ImageQuery, Picture};
+//!
+//! let red = Picture::from_rgb(1, 1, vec![200, 30, 30])?;
+//! let blue = Picture::from_rgb(1, 1, vec![30, 30, 200])?;
+//!
+//! let descriptor = Descriptor::standard();
+//! let query = ImageQuery::new(&descriptor.describe(&red)?);
+//! assert_eq!(query.score(&descriptor.describe(&red)?)?, 1.0);
+//! assert!(query.score(&descriptor.describe(&blue)?)? < 0.6);
+//! # Ok::<(), tantivy_likeness::Error>(())
+//! ```
+
+pub mod classic;
+pub(crate) mod decimal;
+mod descriptor;
+mod error;
+mod global;
+#[cfg(feature = "neural")]
+pub mod neural;
+mod own;
+mod settings;
+pub mod standard;
+
+use image::GrayImage;
+
+pub use self::descriptor::Descriptor;
+pub use self::error::DescriptorError;
+pub(crate) use self::settings::Settings;
+use crate::picture::Picture;
+use crate::signature::Region;
+
+/// The pixels that a picture is resized to before it is described, whatever its aspect.
+pub(crate) const WORKING_AREA: u32 = 384 * 256;
+
+/// Any error of an application's own.
+pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
+
+/// A way to find the regions of a picture. Implement it for [`Descriptor::custom`].
+pub trait Describe: Send + Sync + 'static {
+    /// The regions of `picture`. The same picture must always give the same ones.
+    fn segment(&self, picture: &Picture) -> Result<Segmentation, BoxError>;
+}
+
+/// The regions of a picture, before rounding.
+#[derive(Debug, Clone)]
+pub struct Segmentation {
+    /// The regions.
+    pub regions: Vec<Region>,
+    /// For drawing: a coarse grid over the whole picture that holds each cell's index into
+    /// `regions`, or a greater number for a cell that is in none.
+    pub labels: Option<GrayImage>,
+}
+
+impl From<Vec<Region>> for Segmentation {
+    fn from(regions: Vec<Region>) -> Self {
+        Self {
+            regions,
+            labels: None,
+        }
+    }
+}

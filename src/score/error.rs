@@ -1,0 +1,47 @@
+use super::Source;
+use crate::signature::SignatureError;
+
+/// Why a query or a fuzzy measure was refused.
+#[derive(Debug, Clone, PartialEq, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what the fields are")]
+pub enum QueryError {
+    #[error("a query needs an example, a liked image or an unliked one")]
+    NoExample,
+    #[error("a query takes up to {max} liked and unliked images, not {0}", max = super::ImageQuery::MAX_MARKS)]
+    TooManyMarks(usize),
+    #[error("the example has {count} regions, counted from 0, so it has no region {region}")]
+    NoSuchRegion { region: usize, count: usize },
+    #[error("there is no source `{0}`; choose among regions, homogram, color and energy")]
+    UnknownSource(String),
+    #[error("`{}` is given twice", names(.0))]
+    Repeated(Vec<Source>),
+    #[error("the measure of `{}` must lie between 0 and 1, not {value}", names(.subset))]
+    OutOfRange { subset: Vec<Source>, value: f32 },
+    #[error("a fuzzy measure needs a source whose measure is above 0")]
+    NoSource,
+    #[error("the table has no measure for `{}`; it needs every subset of its sources", names(.0))]
+    MissingSubset(Vec<Source>),
+    #[error("the measure of all sources together, `{}`, must be 1, not {value}", names(.subset))]
+    NotNormal { subset: Vec<Source>, value: f32 },
+    #[error(
+        "the measure is not monotone: `{}` has {smaller_value}, but `{}`, which contains it, has \
+         only {larger_value}", names(.smaller), names(.larger)
+    )]
+    NotMonotone {
+        smaller: Vec<Source>,
+        smaller_value: f32,
+        larger: Vec<Source>,
+        larger_value: f32,
+    },
+    #[error(transparent)]
+    Signature(#[from] SignatureError),
+}
+
+fn names(sources: &[Source]) -> String {
+    sources
+        .iter()
+        .map(Source::to_string)
+        .collect::<Vec<_>>()
+        .join("+")
+}

@@ -1,0 +1,132 @@
+//! The definition of the region score. Equation numbers are those of Chuang 2005, section 3.4.
+
+use crate::signature::record::Vectors;
+use crate::signature::{Bounds, Metric, Signature, Significance};
+
+/// Past this distance, the exponential gives way to a slower tail.
+pub(super) const TAIL: f32 = 32.0;
+
+/// The regions that a query looks for.
+#[derive(Debug, Clone)]
+pub(super) struct Example {
+    pub vectors: Vectors,
+    /// How much each region counts: its share, until feedback or a choice of regions changes that.
+    pub weights: Vec<f32>,
+    pub bounds: Vec<Bounds>,
+}
+
+/// What a region of the example finds in an image.
+#[derive(Debug, Clone, Copy)]
+pub(super) struct Nearest {
+    pub region: usize,
+    pub distance: f32,
+    /// λ, over the example region's share.
+    pub agreement: f32,
+}
+
+impl Example {
+    pub fn new(vectors: Vectors, bounds: Vec<Bounds>) -> Self {
+        let weights = vectors.sizes.clone();
+        Self {
+            vectors,
+            weights,
+            bounds,
+        }
+    }
+
+    pub fn of(signature: &Signature) -> Self {
+        Self::new(
+            signature.vectors(),
+            signature.places().map(|(_, bounds)| bounds).collect(),
+        )
+    }
+
+    /// (3.16): `Σ λ·exp(−distance)`, over the regions of the example.
+    #[inline(always)]
+    pub fn similarity(&self, metric: &Metric, image: &Vectors) -> f32 {
+        let mut sum = 0.0;
+        for (region, weight) in self.weights.iter().enumerate() {
+            let nearest = self.nearest(metric, region, image);
+            sum += weight * nearest.agreement * decay(nearest.distance);
+        }
+        sum / self.total_weight()
+    }
+
+    /// (3.15): the region of `image` that is nearest to one of the example's.
+    #[inline(always)]
+    pub fn nearest(&self, metric: &Metric, region: usize, image: &Vectors) -> Nearest {
+        let (own, share) = (self.vectors.get(region), self.vectors.sizes[region]);
+        let mut best = Nearest {
+            region: 0,
+            distance: f32::INFINITY,
+            agreement: 0.0,
+        };
+        for (region, &other_share) in image.sizes.iter().enumerate() {
+            let distance = distance(metric, own, image.get(region));
+            let agreement = agreement(metric, share, other_share);
+            if distance < best.distance || (distance == best.distance && agreement > best.agreement)
+            {
+                best = Nearest {
+                    region,
+                    distance,
+                    agreement,
+                };
+            }
+        }
+        best
+    }
+
+    /// Dividing by this makes an image's score against itself exactly 1, whatever the rounding.
+    #[inline(always)]
+    pub fn total_weight(&self) -> f32 {
+        self.weights.iter().sum()
+    }
+}
+
+/// (3.14): the weighted sum of each group's Euclidean distance.
+#[inline(always)]
+pub(super) fn distance(metric: &Metric, one: &[f32], other: &[f32]) -> f32 {
+    let mut sum = 0.0;
+    for group in metric.groups() {
+        sum +=
+            group.weight * squared_distance(&one[group.range.clone()], &other[group.range]).sqrt();
+    }
+    sum
+}
+
+/// (3.17), over `share`. The thesis prints the ratio of the shares as `share / other_share`, which
+/// has no upper limit; its text describes the smaller over the larger.
+#[inline(always)]
+fn agreement(metric: &Metric, share: f32, other_share: f32) -> f32 {
+    match metric.significance() {
+        Significance::ExampleShare => 1.0,
+        Significance::BothShares => {
+            let mean = (share + other_share) / 2.0;
+            mean * (share.min(other_share) / share.max(other_share)) / share
+        }
+    }
+}
+
+/// `exp(−distance)`, continued smoothly past [`TAIL`] as `1 / distance`. The exponential itself
+/// rounds to 0 near 100, and everything further away would tie.
+#[inline(always)]
+pub(super) fn decay(distance: f32) -> f32 {
+    (-distance.min(TAIL)).exp() / (1.0 + (distance - TAIL).max(0.0))
+}
+
+/// Keeps eight running sums, which rounds less than one would and lets the compiler use SIMD.
+#[inline(always)]
+fn squared_distance(one: &[f32], other: &[f32]) -> f32 {
+    let ((one, one_rest), (other, other_rest)) = (one.as_chunks::<8>(), other.as_chunks::<8>());
+    let mut sums = [0.0; 8];
+    for (one, other) in one.iter().zip(other) {
+        for lane in 0..8 {
+            sums[lane] += (one[lane] - other[lane]) * (one[lane] - other[lane]);
+        }
+    }
+    let rest = one_rest
+        .iter()
+        .zip(other_rest)
+        .map(|(one, other)| (one - other) * (one - other));
+    sums.into_iter().chain(rest).sum()
+}
