@@ -1,6 +1,7 @@
 //! Search by example image inside an ordinary tantivy index.
 
 pub mod describe;
+mod error;
 #[cfg(feature = "eval")]
 pub mod eval;
 pub mod filter;
@@ -8,10 +9,14 @@ pub mod filter;
 pub mod library;
 pub mod picture;
 pub mod score;
+pub mod search;
 pub mod signature;
+pub mod store;
 mod vision;
 
 pub use self::describe::Descriptor;
+pub use self::error::Error;
 pub use self::picture::Picture;
 pub use self::score::{Fusion, FuzzyMeasure, ImageQuery, Source};
 pub use self::signature::{Metric, Region, Signature};
+pub use self::store::ImageField;

@@ -38,7 +38,7 @@ pub enum QueryError {
     Signature(#[from] SignatureError),
 }
 
-fn names(sources: &[Source]) -> String {
+pub(super) fn names(sources: &[Source]) -> String {
     sources
         .iter()
         .map(Source::to_string)

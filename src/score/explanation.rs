@@ -1,3 +1,5 @@
+use std::fmt;
+
 use serde::Serialize;
 
 use super::measure::members;
@@ -82,6 +84,29 @@ pub enum Decider {
     Source(Source),
     /// The measure of these sources, which all score higher than it allows them.
     Subset(Vec<Source>),
+}
+
+impl fmt::Display for Decider {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Source(source) => write!(f, "the score of {source}"),
+            Self::Subset(sources) => write!(f, "the measure of {}", super::error::names(sources)),
+        }
+    }
+}
+
+impl Explanation {
+    /// Makes this explain `score`, which is `visual_weight` times the visual score plus the words'.
+    pub(crate) fn blend(&mut self, visual_weight: f32, score: f32) {
+        self.text_share = Some(score - visual_weight * self.score);
+        self.score = score;
+        if self.fusion.is_none() {
+            let shares = self.matches.iter_mut().map(|found| &mut found.share);
+            shares
+                .chain(&mut self.unliked_share)
+                .for_each(|share| *share *= visual_weight);
+        }
+    }
 }
 
 impl ImageQuery {

@@ -2,7 +2,7 @@
 //!
 //! An [`ImageQuery`] holds the question: an example, or liked and unliked ones, and optionally a
 //! [`Fusion`] with the global features. It scores one signature at a time here, and a whole index
-//! through [`ImageField::search`](crate::ImageField::search), with the same result.
+//! through [`ImageField::similar_to`](crate::ImageField::similar_to), with the same result.
 //!
 //! ```
 //! use tantivy_likeness::{Descriptor, ImageQuery, Metric, Region};

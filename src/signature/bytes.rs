@@ -8,7 +8,6 @@ use super::{Metric, Signature, SignatureError, Significance, global, region};
 
 const MAGIC: &[u8; 3] = b"LKS";
 const VERSION: u8 = 1;
-const HEADER_LEN: usize = 26;
 
 const COSINE: u8 = 1;
 const BOTH_SHARES: u8 = 2;
@@ -44,6 +43,9 @@ pub(crate) struct Kind {
 }
 
 impl Kind {
+    /// The length of its bytes.
+    pub const LEN: usize = 22;
+
     pub fn row_len(&self, part: Part) -> usize {
         match part {
             Part::Record => RecordLayout::of(&self.metric).len,
@@ -83,25 +85,25 @@ impl Kind {
         }
     }
 
-    fn write(&self, out: &mut Vec<u8>) {
+    pub fn to_bytes(self) -> Vec<u8> {
         let metric = &self.metric;
         let flags = u8::from(metric.is_cosine) * COSINE
             + u8::from(metric.significance == Significance::BothShares) * BOTH_SHARES
             + u8::from(self.has_global_features) * GLOBAL_FEATURES;
-        out.extend(MAGIC);
-        out.push(VERSION);
-        out.extend(self.fingerprint.to_le_bytes());
-        out.extend([flags, metric.max_regions]);
-        out.extend(metric.lengths.into_iter().flat_map(u16::to_le_bytes));
-        out.extend(metric.weights.into_iter().flat_map(f32::to_le_bytes));
+        let mut bytes = Vec::with_capacity(Self::LEN);
+        bytes.extend(self.fingerprint.to_le_bytes());
+        bytes.extend([flags, metric.max_regions]);
+        bytes.extend(metric.lengths.into_iter().flat_map(u16::to_le_bytes));
+        bytes.extend(metric.weights.into_iter().flat_map(f32::to_le_bytes));
+        bytes
     }
 
-    fn read(header: &[u8; HEADER_LEN]) -> Option<Self> {
-        let [flags, max_regions] = [header[12], header[13]];
-        let length = |at: usize| usize::from(u16::from_le_bytes([header[at], header[at + 1]]));
+    pub fn read(bytes: &[u8; Self::LEN]) -> Option<Self> {
+        let [flags, max_regions] = [bytes[8], bytes[9]];
+        let length = |at: usize| usize::from(u16::from_le_bytes([bytes[at], bytes[at + 1]]));
         let groups = [
-            (length(14), float(header, 18)),
-            (length(16), float(header, 22)),
+            (length(10), float(bytes, 14)),
+            (length(12), float(bytes, 18)),
         ];
         let is_cosine = flags & COSINE != 0;
         let count = if is_cosine || groups[1].0 == 0 { 1 } else { 2 };
@@ -111,7 +113,7 @@ impl Kind {
         };
         let metric = Metric::new(is_cosine, &groups[..count]).ok()?;
         Some(Self {
-            fingerprint: u64::from_le_bytes(*header[4..].first_chunk()?),
+            fingerprint: u64::from_le_bytes(*bytes.first_chunk()?),
             metric: metric
                 .with_max_regions(max_regions.into())
                 .ok()?
@@ -124,22 +126,19 @@ impl Kind {
 impl Signature {
     /// The signature as bytes that every later release can read.
     pub fn to_bytes(&self) -> Vec<u8> {
-        let mut bytes = Vec::with_capacity(HEADER_LEN + self.rows.len());
-        self.kind.write(&mut bytes);
-        bytes.extend_from_slice(&self.rows);
-        bytes
+        [MAGIC, &[VERSION][..], &self.kind.to_bytes(), &self.rows].concat()
     }
 
     /// Reads what [`Self::to_bytes`] wrote.
     pub fn from_bytes(bytes: &[u8]) -> Result<Self, SignatureError> {
-        match bytes.strip_prefix(MAGIC) {
-            Some([VERSION, ..]) => {}
+        let rest = match bytes.strip_prefix(MAGIC) {
+            Some([VERSION, rest @ ..]) => rest,
             Some(&[version, ..]) if version > VERSION => {
                 return Err(SignatureError::NewerVersion(version));
             }
             _ => return Err(SignatureError::Malformed),
-        }
-        let (header, rows) = bytes.split_first_chunk().ok_or(SignatureError::Malformed)?;
+        };
+        let (header, rows) = rest.split_first_chunk().ok_or(SignatureError::Malformed)?;
         Self::from_rows(
             Kind::read(header).ok_or(SignatureError::Malformed)?,
             rows.into(),

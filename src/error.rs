@@ -1,0 +1,19 @@
+/// Any error of this crate or of tantivy, for an application that wants one type for `?`.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(
+    missing_docs,
+    reason = "each variant is documented by the error that it holds"
+)]
+pub enum Error {
+    #[error(transparent)]
+    Picture(#[from] crate::picture::PictureError),
+    #[error(transparent)]
+    Signature(#[from] crate::signature::SignatureError),
+    #[error(transparent)]
+    Descriptor(#[from] crate::describe::DescriptorError),
+    #[error(transparent)]
+    Query(#[from] crate::score::QueryError),
+    #[error(transparent)]
+    Index(#[from] tantivy::TantivyError),
+}

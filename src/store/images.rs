@@ -1,0 +1,88 @@
+//! The images of one field in one segment.
+
+use std::ops::Range;
+use std::path::PathBuf;
+
+use tantivy::directory::OwnedBytes;
+use tantivy::error::DataCorruption;
+use tantivy::{DocId, TantivyError};
+
+use crate::score::sieve::Columns;
+use crate::signature::{Kind, Part, Signature};
+
+/// Images are numbered in the order of their documents.
+#[derive(Clone)]
+pub(crate) struct SegmentImages {
+    /// The file, for error messages.
+    pub(super) path: PathBuf,
+    pub(super) kind: Kind,
+    pub(super) count: u32,
+    /// Each document's first image as a `u32`, then `count`. Absent when every document has one.
+    pub(super) starts: Option<OwnedBytes>,
+    /// For each [`Part`], a row for each image, and the length of a row.
+    pub(super) columns: [(OwnedBytes, usize); Part::ALL.len()],
+}
+
+impl SegmentImages {
+    /// Whether each document has exactly one image, whose number is then the document's.
+    #[inline]
+    pub fn is_one_each(&self) -> bool {
+        self.starts.is_none()
+    }
+
+    /// The images of a document. They are always in the columns.
+    #[inline]
+    pub fn of(&self, doc: DocId) -> tantivy::Result<Range<u32>> {
+        let images = match &self.starts {
+            None => Some(doc..doc.saturating_add(1)),
+            Some(starts) => {
+                let starts = starts
+                    .as_chunks()
+                    .0
+                    .get(doc as usize..)
+                    .and_then(<[_]>::first_chunk);
+                starts.map(|&[start, end]| u32::from_le_bytes(start)..u32::from_le_bytes(end))
+            }
+        };
+        let images = images.filter(|images| images.start <= images.end && images.end <= self.count);
+        images.ok_or_else(|| self.damage("a document's images are out of range"))
+    }
+
+    #[inline]
+    pub fn row(&self, part: Part, image: u32) -> &[u8] {
+        self.rows(part, image..image + 1)
+    }
+
+    #[inline]
+    pub(super) fn rows(&self, part: Part, images: Range<u32>) -> &[u8] {
+        let (rows, len) = self.column(part);
+        &rows[images.start as usize * len..images.end as usize * len]
+    }
+
+    pub fn signature(&self, image: u32) -> tantivy::Result<Signature> {
+        let rows = Part::ALL.map(|part| self.row(part, image)).concat();
+        Signature::from_rows(self.kind, rows.into())
+            .map_err(|_| self.damage("a signature is not valid"))
+    }
+
+    #[cold]
+    pub fn damage(&self, what: &str) -> TantivyError {
+        damage(self.path.clone(), what)
+    }
+}
+
+impl Columns for SegmentImages {
+    #[inline]
+    fn column(&self, part: Part) -> (&[u8], usize) {
+        let (rows, len) = &self.columns[part as usize];
+        (rows, *len)
+    }
+}
+
+pub(super) fn damage(path: PathBuf, what: &str) -> TantivyError {
+    DataCorruption::new(
+        path,
+        format!("{what}; restore the index from a copy, or build it again"),
+    )
+    .into()
+}
