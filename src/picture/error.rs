@@ -95,6 +95,34 @@ impl PictureErrorKind {
         Self::Damaged(cause.to_string())
     }
 
+    pub(super) fn cut_short() -> Self {
+        Self::damaged("the file is cut short; copy it again from its source")
+    }
+
+    /// A format that no build reads.
+    pub(super) fn foreign(format: &'static str) -> Self {
+        Self::unsupported(
+            format,
+            "the format is not supported; export it as JPEG, PNG or TIFF",
+        )
+    }
+
+    /// A rare variant of a format that we otherwise read.
+    pub(super) fn variant(format: &'static str, variant: impl fmt::Display) -> Self {
+        Self::unsupported(
+            format,
+            format_args!("{variant}; save it again as an ordinary JPEG or PNG"),
+        )
+    }
+
+    /// A decoder's failure to read from memory, which is most often the end of the bytes.
+    pub(super) fn unreadable(error: io::Error) -> Self {
+        match error.kind() {
+            io::ErrorKind::UnexpectedEof => Self::cut_short(),
+            _ => Self::damaged(error),
+        }
+    }
+
     pub(super) fn unsupported(format: &'static str, advice: impl fmt::Display) -> Self {
         Self::Unsupported {
             format,

@@ -1,158 +1,222 @@
 //! Here are bytes: what upright sRGB pixels does a person see?
+//!
+//! A [`Picture`] comes from a file, its bytes, an RGB buffer or a [`DynamicImage`]. The content
+//! decides the format. Orientation and colour profile are applied, transparency is laid over white,
+//! and an animation is its first frame.
+//!
+//! ```
+//! use tantivy_likeness::picture::Picture;
+//!
+//! let red = Picture::from_rgb(60, 40, [200, 30, 30].repeat(60 * 40))?;
+//! let thumbnail = Picture::from_bytes(red.crop(0, 0, 40, 40)?.to_jpeg(16, 90)?)?;
+//! assert_eq!(thumbnail.dimensions(), (16, 16));
+//! # Ok::<(), tantivy_likeness::picture::PictureError>(())
+//! ```
 
+mod color;
+mod decode;
 mod embedded;
 mod error;
+mod file;
+mod format;
 mod kind;
+mod limits;
+mod pixels;
 
 use std::borrow::Cow;
+use std::fmt;
 use std::path::Path;
 use std::sync::Arc;
 
-use fast_image_resize as fir;
 use image::{DynamicImage, RgbImage};
-use libjpeg_turbo_rs as turbo;
 
 pub use embedded::Embedded;
 pub use error::{PictureError, PictureErrorKind};
+pub use file::{FileBytes, read_file};
 pub use kind::Kind;
+pub use limits::{MAX_FILE_BYTES, MAX_PIXELS};
 
-/// The largest file that is read.
-pub const MAX_FILE_BYTES: u64 = 1 << 30;
+use limits::checked_area;
+use pixels::{Window, resample, scale_to_area, scaled};
 
-/// Reads a file of at most [`MAX_FILE_BYTES`].
-pub fn read_file(path: &Path) -> Result<Vec<u8>, PictureError> {
-    let failed = |kind| PictureError::from(kind).in_file(path);
-    let io = |error| failed(PictureErrorKind::Io(error));
-    let actual = path.metadata().map_err(io)?.len();
-    if actual > MAX_FILE_BYTES {
-        return Err(failed(PictureErrorKind::TooLarge {
-            unit: "bytes",
-            actual,
-            limit: MAX_FILE_BYTES,
-        }));
-    }
-    std::fs::read(path).map_err(io)
-}
+/// The area that a large picture is ready to give without being decoded again.
+const READY_AREA: u32 = 384 * 256;
 
 /// Upright sRGB pixels. Cloning is cheap.
-#[derive(Debug, Clone)]
-pub struct Picture(Arc<RgbImage>);
+///
+/// A large file is held at a reduced size beside its encoded bytes, and is decoded again when
+/// [`crop`](Self::crop) or [`resized`](Self::resized) needs more detail.
+#[derive(Clone)]
+pub struct Picture {
+    pixels: Arc<RgbImage>,
+    /// Present when `pixels` are reduced.
+    original: Option<Original>,
+}
+
+/// A file's bytes, and the part of its upright picture that is meant.
+#[derive(Clone)]
+struct Original {
+    bytes: Arc<Vec<u8>>,
+    window: Window,
+}
 
 impl Picture {
     /// Reads and decodes a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, PictureError> {
-        let path = path.as_ref();
-        Self::from_bytes(read_file(path)?).map_err(|error| error.in_file(path))
+        read_file(path.as_ref())?.decode()
     }
 
     /// Decodes a file's content.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, PictureError> {
-        let bytes = bytes.into();
-        match image::guess_format(&bytes).map_err(|_| PictureErrorKind::NotAPicture)? {
-            image::ImageFormat::Jpeg => {
-                let jpeg = turbo::decompress_to(&bytes, turbo::PixelFormat::Rgb)
-                    .map_err(PictureErrorKind::damaged)?;
-                Self::from_rgb(jpeg.width as u32, jpeg.height as u32, jpeg.data)
-            }
-            image::ImageFormat::Avif => {
-                Err(PictureErrorKind::unsupported("AVIF", "save it as JPEG").into())
-            }
-            _ => image::load_from_memory(&bytes)
-                .map_err(PictureErrorKind::damaged)?
-                .try_into(),
-        }
+        Self::decode(Arc::new(bytes.into()), None)
     }
 
     /// Takes sRGB pixels, row after row.
     pub fn from_rgb(width: u32, height: u32, rgb: Vec<u8>) -> Result<Self, PictureError> {
-        if width == 0 || height == 0 {
-            return Err(PictureErrorKind::NoPixels { width, height }.into());
-        }
-        let (actual, expected) = (
-            rgb.len(),
-            (u64::from(width) * u64::from(height)).saturating_mul(3),
-        );
+        let (actual, expected) = (rgb.len(), checked_area(width, height)? * 3);
         let pixels = RgbImage::from_raw(width, height, rgb).filter(|_| actual as u64 == expected);
-        Ok(Self(Arc::new(pixels.ok_or(
-            PictureErrorKind::BufferLength { actual, expected },
-        )?)))
+        let pixels = pixels.ok_or(PictureErrorKind::BufferLength { actual, expected })?;
+        Ok(Self {
+            pixels: Arc::new(pixels),
+            original: None,
+        })
+    }
+
+    fn decode(bytes: Arc<Vec<u8>>, window: Option<Window>) -> Result<Self, PictureError> {
+        let scale = |whole| scale_to_area(window.map_or(whole, Window::size), READY_AREA);
+        let raster = decode::raster(&bytes, &scale)?;
+        let window = window.unwrap_or(Window::whole(raster.upright_size()));
+        let pixels = Arc::new(raster.upright(window, scale(window.size()))?);
+        let original = (pixels.dimensions() != window.size()).then_some(Original { bytes, window });
+        Ok(Self { pixels, original })
     }
 
     /// The width and height of the upright original.
     pub fn dimensions(&self) -> (u32, u32) {
-        self.0.dimensions()
+        self.original
+            .as_ref()
+            .map_or(self.pixels.dimensions(), |original| original.window.size())
     }
 
     /// A part of the picture, in pixels of the upright original.
     pub fn crop(&self, x: u32, y: u32, width: u32, height: u32) -> Result<Self, PictureError> {
-        let (w, h) = self.dimensions();
-        if width == 0 || height == 0 || x.saturating_add(width) > w || y.saturating_add(height) > h
+        let whole = self.dimensions();
+        if width == 0
+            || height == 0
+            || x.saturating_add(width) > whole.0
+            || y.saturating_add(height) > whole.1
         {
+            let crop = [x, y, width, height];
             return Err(PictureErrorKind::Crop {
-                crop: [x, y, width, height],
-                width: w,
-                height: h,
+                crop,
+                width: whole.0,
+                height: whole.1,
             }
             .into());
         }
-        Ok(Self(Arc::new(
-            image::imageops::crop_imm(&*self.0, x, y, width, height).to_image(),
-        )))
+        let Some(Original { bytes, window }) = &self.original else {
+            let pixels = resample(
+                &self.pixels,
+                Window {
+                    x,
+                    y,
+                    width,
+                    height,
+                },
+                (width, height),
+            )?;
+            return Ok(Self {
+                pixels: Arc::new(pixels),
+                original: None,
+            });
+        };
+        Self::decode(
+            bytes.clone(),
+            Some(Window {
+                x: window.x + x,
+                y: window.y + y,
+                width,
+                height,
+            }),
+        )
     }
 
     /// The pixels at exactly this size.
     pub fn resized(&self, width: u32, height: u32) -> Result<Cow<'_, RgbImage>, PictureError> {
-        let (w, h) = self.dimensions();
-        if (w, h) == (width, height) {
-            return Ok(Cow::Borrowed(&self.0));
+        checked_area(width, height)?;
+        let pixels = match &self.original {
+            Some(Original { bytes, window })
+                if width > self.pixels.width() || height > self.pixels.height() =>
+            {
+                let scale = f64::max(
+                    f64::from(width) / f64::from(window.width),
+                    f64::from(height) / f64::from(window.height),
+                );
+                Cow::Owned(decode::raster(bytes, &|_| scale)?.upright(*window, scale)?)
+            }
+            _ => Cow::Borrowed(&*self.pixels),
+        };
+        if pixels.dimensions() == (width, height) {
+            return Ok(pixels);
         }
-        let mut output = RgbImage::new(width, height);
-        let from = fir::images::ImageRef::new(w, h, &self.0, fir::PixelType::U8x3)
-            .map_err(PictureErrorKind::damaged)?;
-        let mut to =
-            fir::images::Image::from_slice_u8(width, height, &mut output, fir::PixelType::U8x3)
-                .map_err(PictureErrorKind::damaged)?;
-        let options = fir::ResizeOptions::new()
-            .resize_alg(fir::ResizeAlg::Convolution(fir::FilterType::CatmullRom));
-        fir::Resizer::new()
-            .resize(&from, &mut to, &options)
-            .map_err(PictureErrorKind::damaged)?;
-        Ok(Cow::Owned(output))
+        Ok(Cow::Owned(resample(
+            &pixels,
+            Window::whole(pixels.dimensions()),
+            (width, height),
+        )?))
     }
 
-    /// The picture at about this many pixels, with its aspect kept.
+    /// The picture at about this many pixels, with its aspect kept and sides of at least 1.
     pub fn at_area(&self, pixels: u32) -> Result<Cow<'_, RgbImage>, PictureError> {
-        let (w, h) = self.dimensions();
-        self.scaled((f64::from(pixels) / (f64::from(w) * f64::from(h))).sqrt())
+        let (width, height) = scaled(self.dimensions(), scale_to_area(self.dimensions(), pixels));
+        // When one side is rounded up to 1, the other alone could exceed the area.
+        self.resized(width.min(pixels.max(1)), height.min(pixels.max(1)))
     }
 
-    /// A JPEG thumbnail, never larger than the picture.
+    /// A JPEG thumbnail, never larger than the picture. The quality is from 1 to 100.
     pub fn to_jpeg(&self, longest_side: u32, quality: u8) -> Result<Vec<u8>, PictureError> {
-        let (w, h) = self.dimensions();
-        let small = self.scaled((f64::from(longest_side) / f64::from(w.max(h))).min(1.0))?;
-        let (w, h) = (small.width() as usize, small.height() as usize);
-        Ok(turbo::compress(
-            &small,
-            w,
-            h,
-            turbo::PixelFormat::Rgb,
-            quality,
-            turbo::Subsampling::S420,
-        )
-        .map_err(PictureErrorKind::damaged)?)
-    }
+        use libjpeg_turbo_rs::{PixelFormat, Subsampling, compress};
+        const JPEG_MAX_SIDE: u32 = 65_500;
 
-    fn scaled(&self, scale: f64) -> Result<Cow<'_, RgbImage>, PictureError> {
-        let (w, h) = self.dimensions();
-        let side = |side| ((f64::from(side) * scale).round() as u32).max(1);
-        self.resized(side(w), side(h))
+        let (width, height) = self.dimensions();
+        let scale = f64::from(longest_side.min(JPEG_MAX_SIDE)) / f64::from(width.max(height));
+        let (width, height) = scaled((width, height), scale.min(1.0));
+        let rgb = self.resized(width, height)?;
+        let jpeg = compress(
+            &rgb,
+            width as usize,
+            height as usize,
+            PixelFormat::Rgb,
+            quality.clamp(1, 100),
+            Subsampling::S420,
+        );
+        Ok(jpeg.map_err(PictureErrorKind::damaged)?)
     }
 }
 
+/// Takes the image as upright, applies its colour space, and lays it over white.
 impl TryFrom<DynamicImage> for Picture {
     type Error = PictureError;
 
     fn try_from(image: DynamicImage) -> Result<Self, PictureError> {
-        Self::from_rgb(image.width(), image.height(), image.into_rgb8().into_raw())
+        let (width, height, space) = (image.width(), image.height(), image.color_space());
+        checked_area(width, height)?;
+        let profile = (space != image::metadata::Cicp::SRGB)
+            .then(|| color::coded_profile(space.primaries as u8, space.transfer as u8));
+        Self::from_rgb(
+            width,
+            height,
+            decode::flatten(image, profile.flatten().as_ref())?,
+        )
+    }
+}
+
+impl fmt::Debug for Picture {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let (width, height) = self.dimensions();
+        f.debug_struct("Picture")
+            .field("width", &width)
+            .field("height", &height)
+            .finish_non_exhaustive()
     }
 }

@@ -1,0 +1,96 @@
+//! HEIC and AVIF, through the system's libheif.
+
+use std::sync::LazyLock;
+
+use image::metadata::Orientation;
+use libheif_rs::{ColorSpace, HeifContext, HeifError, HeifErrorCode, LibHeif, RgbChroma};
+
+use super::{Raster, Result};
+use crate::picture::color::{Alpha, Converter, Model, coded_profile, icc_profile};
+use crate::picture::limits::{checked_area, room_to_decode};
+use crate::picture::{Embedded, PictureErrorKind};
+
+/// Starting the library loads its codec plugins, so it is done once.
+static LIBRARY: LazyLock<LibHeif> = LazyLock::new(LibHeif::new);
+
+pub(super) fn decode(bytes: &[u8], name: &'static str) -> Result<Raster> {
+    let fault = |error: HeifError| match error.code {
+        HeifErrorCode::UnsupportedFeature
+        | HeifErrorCode::UnsupportedFileType
+        | HeifErrorCode::PluginLoadingError => {
+            let advice = "check that libheif's decoder plugins are installed (libde265 for HEIC, dav1d for AVIF)";
+            PictureErrorKind::unsupported(
+                name,
+                format_args!("{}; {advice}", error.message.trim_end()),
+            )
+        }
+        _ => PictureErrorKind::damaged(error.message.trim_end()),
+    };
+    let library = &*LIBRARY;
+    let mut context = HeifContext::read_from_bytes(bytes).map_err(fault)?;
+    // Callers choose the number of threads, by how many pictures they decode at once.
+    context.set_max_decoding_threads(0);
+    let handle = context.primary_image_handle().map_err(fault)?;
+    // The codec's planes, libheif's conversions of them, and the output.
+    let memory = room_to_decode(checked_area(handle.width(), handle.height())? * 16)?;
+    let (chroma, alpha) = match (handle.has_alpha_channel(), handle.is_premultiplied_alpha()) {
+        (false, _) => (RgbChroma::Rgb, Alpha::None),
+        (true, false) => (RgbChroma::Rgba, Alpha::Straight),
+        (true, true) => (RgbChroma::Rgba, Alpha::Premultiplied),
+    };
+    let image = library
+        .decode(&handle, ColorSpace::Rgb(chroma), None)
+        .map_err(fault)?;
+    let plane = image
+        .planes()
+        .interleaved
+        .ok_or_else(|| PictureErrorKind::damaged("it holds no pixels"))?;
+    let profile = handle
+        .color_profile_raw()
+        .and_then(|icc| icc_profile(&icc.data))
+        .or_else(|| {
+            let code = handle.color_profile_nclx()?;
+            coded_profile(
+                code.color_primaries() as u8,
+                code.transfer_characteristics() as u8,
+            )
+        });
+    let mut converter = Converter::new(Model::Rgb, alpha, profile.as_ref());
+    let mut rgb = vec![0; checked_area(plane.width, plane.height)? as usize * 3];
+    for (row, rgb) in plane
+        .data
+        .chunks(plane.stride)
+        .zip(rgb.chunks_mut(plane.width as usize * 3))
+    {
+        converter.convert(row, rgb)?;
+    }
+    // libheif has turned the picture as the container says, and EXIF only repeats that.
+    Raster::new(
+        (plane.width, plane.height),
+        rgb,
+        Orientation::NoTransforms,
+        memory,
+    )
+}
+
+pub(super) fn embedded(bytes: &[u8]) -> Option<Embedded> {
+    LazyLock::force(&LIBRARY);
+    let context = HeifContext::read_from_bytes(bytes).ok()?;
+    let blocks = context.primary_image_handle().ok()?.all_metadata();
+    let exif = blocks
+        .iter()
+        .find(|block| block.item_type.0 == *b"Exif")
+        .and_then(|block| {
+            let (offset, rest) = block.raw_data.split_first_chunk()?;
+            rest.get(u32::from_be_bytes(*offset) as usize..)
+                .map(crate::picture::embedded::bare_exif)
+        });
+    let xmp = blocks
+        .into_iter()
+        .find(|block| block.content_type == "application/rdf+xml");
+    Some(Embedded {
+        exif,
+        xmp: xmp.map(|block| block.raw_data),
+        iptc: None,
+    })
+}
