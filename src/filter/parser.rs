@@ -1,0 +1,162 @@
+//! The parser's settings, and the names that it knows.
+
+use serde::{Deserialize, Serialize};
+use tantivy::Index;
+use tantivy::query::{Query, QueryParser};
+use tantivy::schema::{Field, FieldType, Schema, Term};
+
+use super::{FilterError, MAX_LENGTH, logic, token};
+
+/// What a column of a JSON field holds, which decides how its values compare.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(rename_all = "lowercase")]
+pub enum ColumnKind {
+    /// Words, or `true` and `false`.
+    Text,
+    /// Whole numbers or fractions.
+    Number,
+    /// tantivy dates.
+    Date,
+}
+
+/// Turns a typed filter into a query on any tantivy index.
+#[derive(Clone)]
+pub struct FilterParser {
+    pub(super) index: Index,
+    pub(super) schema: Schema,
+    pub(super) tantivy: QueryParser,
+    pub(super) default_fields: Vec<Field>,
+    named_fields: Vec<Field>,
+    columns: Vec<(String, Field, ColumnKind)>,
+}
+
+/// The field, or the place in a JSON field, that a name stands for.
+pub(super) struct Target<'a> {
+    /// The name to show in messages.
+    pub name: &'a str,
+    pub field: Field,
+    pub field_type: &'a FieldType,
+    /// The name that tantivy knows it by.
+    pub full_path: String,
+    json_path: &'a str,
+    /// `None` for a JSON path that is not a declared column, and for other types of field.
+    pub kind: Option<ColumnKind>,
+}
+
+impl FilterParser {
+    /// A parser that knows every indexed or fast field by its name, and looks for bare words in
+    /// `default_fields`.
+    pub fn for_index(index: &Index, default_fields: Vec<Field>) -> Self {
+        let schema = index.schema();
+        let named_fields = schema
+            .fields()
+            .filter(|(_, entry)| entry.is_indexed() || entry.is_fast())
+            .map(|(field, _)| field)
+            .collect();
+        Self {
+            index: index.clone(),
+            tantivy: QueryParser::for_index(index, Vec::new()),
+            schema,
+            default_fields,
+            named_fields,
+            columns: Vec::new(),
+        }
+    }
+
+    /// Lets filters name these fields only, and any columns.
+    #[must_use]
+    pub fn only_fields(mut self, fields: Vec<Field>) -> Self {
+        self.named_fields = fields;
+        self
+    }
+
+    /// Lets filters name a key of a JSON field directly: `price:<50` for `attributes.price:<50`.
+    #[must_use]
+    pub fn column(mut self, json_field: Field, key: impl Into<String>, kind: ColumnKind) -> Self {
+        self.columns.push((key.into(), json_field, kind));
+        self
+    }
+
+    /// Parses a filter. A blank one matches every document.
+    pub fn parse(&self, filter: &str) -> Result<Box<dyn Query>, FilterError> {
+        if filter.len() > MAX_LENGTH {
+            return Err(FilterError::TooLong(filter.len()));
+        }
+        logic::query(self, &token::tokens(filter)?)
+    }
+
+    pub(super) fn resolve<'a>(&'a self, name: &'a str) -> Result<Target<'a>, FilterError> {
+        let fields = || self.named_fields.iter().map(|&field| self.whole(field));
+        let columns = || {
+            self.columns.iter().map(|(key, field, kind)| Target {
+                name: key,
+                kind: Some(*kind),
+                ..self.within(*field, key)
+            })
+        };
+        let known = || fields().chain(columns());
+        let json_path = || {
+            let (field, path) = self.schema.find_field(name)?;
+            let target = self.within(field, path);
+            (self.named_fields.contains(&field) && target.field_type.is_json())
+                .then_some(Target { name, ..target })
+        };
+        known()
+            .find(|target| target.name == name)
+            .or_else(json_path)
+            .or_else(|| known().find(|target| target.name.to_lowercase() == name.to_lowercase()))
+            .ok_or_else(|| FilterError::UnknownName {
+                name: name.to_owned(),
+                known: known().map(|target| target.name.to_owned()).collect(),
+            })
+    }
+
+    pub(super) fn whole(&self, field: Field) -> Target<'_> {
+        let entry = self.schema.get_field_entry(field);
+        Target {
+            name: entry.name(),
+            field,
+            field_type: entry.field_type(),
+            full_path: entry.name().to_owned(),
+            json_path: "",
+            kind: matches!(entry.field_type(), FieldType::Date(_)).then_some(ColumnKind::Date),
+        }
+    }
+
+    fn within<'a>(&'a self, field: Field, json_path: &'a str) -> Target<'a> {
+        let whole = self.whole(field);
+        Target {
+            full_path: format!("{}.{json_path}", whole.name),
+            json_path,
+            ..whole
+        }
+    }
+}
+
+impl Target<'_> {
+    /// A term that lacks only its value, if this is a place in a JSON field.
+    pub fn json_term(&self) -> Option<Term> {
+        let FieldType::JsonObject(options) = self.field_type else {
+            return None;
+        };
+        let dots = options.is_expand_dots_enabled();
+        Some(Term::from_field_json_path(self.field, self.json_path, dots))
+    }
+
+    pub fn text_term(&self, text: &str) -> Term {
+        let Some(mut term) = self.json_term() else {
+            return Term::from_field_text(self.field, text);
+        };
+        term.append_type_and_str(text);
+        term
+    }
+
+    pub fn wrong_kind(&self, value: &str, expected: &'static str) -> FilterError {
+        FilterError::WrongKind {
+            name: self.name.to_owned(),
+            value: value.to_owned(),
+            expected,
+        }
+    }
+}
