@@ -13,13 +13,16 @@ use super::logic::{Part, boosted, union};
 use super::parser::Target;
 use super::period::Period;
 use super::range::bound;
-use super::{ColumnKind, FilterError, FilterParser};
+use super::{ColumnKind, FilterError, FilterParser, MAX_NESTING};
 
 impl FilterParser {
     /// The query for one condition. `group` names the field of the enclosing `name:( )`.
     pub(super) fn condition(&self, text: &str, group: Option<&str>) -> Result<Part, FilterError> {
         let malformed = || FilterError::Syntax(text.to_owned());
-        // Recursion in tantivy's grammar starts at `(` or `NOT `, and both were taken out.
+        // tantivy's grammar recurses on these without limit, should it take a quote differently.
+        if text.matches('(').chain(text.matches("NOT")).count() > MAX_NESTING {
+            return Err(FilterError::TooDeep);
+        }
         let (tree, boost) = match query_grammar::parse_query(text).map_err(|_| malformed())? {
             UserInputAst::Boost(tree, boost) => (*tree, Some(boost.0 as f32)),
             tree => (tree, None),
@@ -54,8 +57,13 @@ impl FilterParser {
                 Some(self.range(target, bound(lower), bound(upper))?)
             }
             UserInputLeaf::Set { elements, .. } => {
-                let each = elements.iter().map(|text| self.equal(target, &quoted(text)));
-                union(each.filter_map(Result::transpose).collect::<Result<_, _>>()?)
+                let each = elements
+                    .iter()
+                    .map(|text| self.equal(target, &quoted(text)));
+                union(
+                    each.filter_map(Result::transpose)
+                        .collect::<Result<_, _>>()?,
+                )
             }
             UserInputLeaf::Exists { .. } | UserInputLeaf::All => Some(self.exists(target)?),
             UserInputLeaf::Regex { pattern, .. } => {
@@ -69,10 +77,13 @@ impl FilterParser {
     /// A word or phrase in any default field that can hold it.
     fn bare(&self, literal: &UserInputLiteral) -> Result<Part, FilterError> {
         let mut queries = Vec::new();
-        let mut refusal = self.default_fields.is_empty().then(|| FilterError::Refused {
-            name: literal.phrase.clone(),
-            cause: QueryParserError::NoDefaultFieldDeclared,
-        });
+        let mut refusal = self
+            .default_fields
+            .is_empty()
+            .then(|| FilterError::Refused {
+                name: literal.phrase.clone(),
+                cause: QueryParserError::NoDefaultFieldDeclared,
+            });
         for &field in &self.default_fields {
             match self.equal(&self.whole(field), literal) {
                 Ok(part) => queries.extend(part),
@@ -137,7 +148,9 @@ impl FilterParser {
         }
         // Every term of the field, or of the JSON path, starts with its empty term.
         let empty = target.json_term();
-        Ok(starting_with(&empty.unwrap_or_else(|| target.text_term(""))))
+        Ok(starting_with(
+            &empty.unwrap_or_else(|| target.text_term("")),
+        ))
     }
 
     /// Has tantivy build the query.
@@ -155,7 +168,10 @@ impl FilterParser {
 
     /// The words of `text` with their positions, if the target holds words.
     fn terms(&self, target: &Target, text: &str) -> Option<Vec<(usize, Term)>> {
-        if !matches!(target.field_type, FieldType::Str(_) | FieldType::JsonObject(_)) {
+        if !matches!(
+            target.field_type,
+            FieldType::Str(_) | FieldType::JsonObject(_)
+        ) {
             return None;
         }
         let mut analyzer = self.index.tokenizer_for_field(target.field).ok()?;

@@ -45,11 +45,14 @@ impl FilterParser {
             (_, None) => {
                 let field = Some(target.full_path.clone());
                 let (lower, upper) = (user_bound(lower), user_bound(upper));
-                return self.delegate(target, UserInputLeaf::Range {
-                    field,
-                    lower,
-                    upper,
-                });
+                return self.delegate(
+                    target,
+                    UserInputLeaf::Range {
+                        field,
+                        lower,
+                        upper,
+                    },
+                );
             }
             (ColumnKind::Number, Some(path)) => {
                 let are_whole = all(|value| value.parse::<i64>().is_ok());

@@ -1,8 +1,217 @@
 //! `likeness index`.
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::io::Write;
+use std::num::NonZeroUsize;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
 
-pub fn run(_: Args, _: &crate::Common) -> anyhow::Result<()> {
-    anyhow::bail!("`index` is not built yet")
+use anyhow::{Context, Result, ensure};
+use indicatif::ProgressBar;
+use tantivy_likeness::library::{Absence, Event, Library, LibraryError, Summary, SyncOptions};
+
+use crate::terminal::{self, remark};
+use crate::{Common, descriptor};
+
+/// The exit code of a program that Ctrl-C has stopped.
+const INTERRUPTED: i32 = 130;
+
+/// Add folders of photos to the index, or bring it up to date
+///
+/// Only new and changed pictures are described. Deleted files leave the index, but a folder that is
+/// missing or empty keeps its photos, as its drive may be unplugged. Ctrl-C is safe: the next run
+/// goes on from there.
+#[derive(clap::Args)]
+#[command(after_help = "Examples:
+  likeness index ~/Pictures --exclude Screenshots
+  likeness index products --metadata catalogue.csv --metadata-key sku
+  likeness index")]
+pub struct Args {
+    /// Folders or single files [default: all that the index knows]
+    #[arg(value_name = "DIR")]
+    paths: Vec<PathBuf>,
+    /// A CSV or JSON Lines file with a `path` or `filename` column, and keywords or other columns
+    #[arg(long, value_name = "FILE")]
+    metadata: Option<PathBuf>,
+    /// The metadata file's column of paths, file names or stems, if it has another name
+    #[arg(long, value_name = "COLUMN", requires = "metadata")]
+    metadata_key: Option<String>,
+    #[command(flatten)]
+    descriptor: descriptor::Choice,
+    /// Leave out the files and folders that match, now and in later runs
+    #[arg(long, value_name = "GLOB")]
+    exclude: Vec<String>,
+    /// Forget the globs that earlier runs gave for these folders
+    #[arg(long)]
+    reset_excludes: bool,
+    /// How many pictures to describe at once [default: one for each core]
+    #[arg(long, value_name = "N")]
+    threads: Option<NonZeroUsize>,
+}
+
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let library = args.open(common)?;
+    let options = args.options().cancel_on(flag_on_ctrl_c()?);
+    let bar = terminal::progress("Listing", 0);
+    let summary = library.sync(&options, |event| show(event, &bar));
+    bar.finish_and_clear();
+    let summary = summary?;
+
+    warnings(&summary).into_iter().for_each(remark);
+    let mut out = terminal::output();
+    match common.json {
+        true => terminal::json_line(&mut out, &summary)?,
+        false => writeln!(out, "{}", totals(&summary))?,
+    }
+    out.flush()?;
+    if summary.cancelled {
+        remark("stopped; run the same command to go on");
+        std::process::exit(INTERRUPTED);
+    }
+    Ok(())
+}
+
+impl Args {
+    fn open(&self, common: &Common) -> Result<Library> {
+        let (place, descriptor) = (common.place.path()?, self.descriptor.chosen()?);
+        match Library::open(&place) {
+            Ok(library) if descriptor.is_none() => return Ok(library),
+            Ok(_) => {}
+            // A slip of the keyboard should not leave an index behind.
+            Err(error @ LibraryError::NotFound(_)) => {
+                ensure!(!self.paths.is_empty(), error);
+                for path in self.paths.iter().chain(&self.metadata) {
+                    path.metadata()
+                        .with_context(|| format!("cannot use {}", path.display()))?;
+                }
+            }
+            Err(error) => return Err(error.into()),
+        }
+        Ok(Library::open_or_create(place, descriptor)?)
+    }
+
+    fn options(self) -> SyncOptions {
+        let mut options = self
+            .paths
+            .into_iter()
+            .fold(SyncOptions::new(), SyncOptions::path);
+        options = self
+            .metadata
+            .into_iter()
+            .fold(options, SyncOptions::metadata);
+        options = self
+            .metadata_key
+            .into_iter()
+            .fold(options, SyncOptions::metadata_key);
+        options = self.exclude.into_iter().fold(options, SyncOptions::exclude);
+        options = self.threads.into_iter().fold(options, SyncOptions::threads);
+        if self.reset_excludes {
+            options.reset_excludes()
+        } else {
+            options
+        }
+    }
+}
+
+/// The first Ctrl-C sets the flag, and the second does not wait for a commit.
+fn flag_on_ctrl_c() -> Result<Arc<AtomicBool>> {
+    let flag = Arc::new(AtomicBool::new(false));
+    let pressed = Arc::clone(&flag);
+    ctrlc::set_handler(move || {
+        if pressed.swap(true, Ordering::Relaxed) {
+            std::process::exit(INTERRUPTED);
+        }
+    })?;
+    Ok(flag)
+}
+
+fn show(event: Event, bar: &ProgressBar) {
+    match event {
+        Event::Listing { files } => bar.set_length(files),
+        Event::Progress { done: 0, total } => {
+            bar.set_prefix("Indexing");
+            bar.set_length(total);
+            bar.reset_eta();
+        }
+        Event::Progress { done, .. } => bar.set_position(done),
+        Event::Skipped(file) => {
+            bar.suspend(|| {
+                remark(format_args!(
+                    "skipped {}: {}",
+                    file.path.display(),
+                    file.reason
+                ))
+            });
+        }
+        _ => {}
+    }
+}
+
+fn warnings(summary: &Summary) -> Vec<String> {
+    let mut lines = Vec::new();
+    for table in &summary.metadata {
+        let path = table.path.display();
+        lines.extend(
+            table
+                .remarks
+                .iter()
+                .map(|remark| format!("{path}: {remark}")),
+        );
+        lines.push(format!(
+            "{path}: {} matched a picture, {} matched none and {} matched several",
+            counted(table.matched, "row"),
+            table.unmatched,
+            table.ambiguous,
+        ));
+    }
+    for folder in &summary.absent {
+        let mut line = format!("{} {}", folder.path.display(), folder.cause);
+        if folder.kept > 0 {
+            let flag = if folder.cause == Absence::Replaced {
+                " --absent"
+            } else {
+                ""
+            };
+            let kept = counted(folder.kept, "photo");
+            line += &format!(
+                ", so the index keeps its {kept}; `likeness remove{flag} PATH` drops them"
+            );
+        }
+        lines.push(line);
+    }
+    if summary.skipped > 0 {
+        let formats = summary.unsupported.iter();
+        let formats = formats.map(|(format, &count)| format!(", {} as unreadable {format}", count));
+        let (skipped, formats) = (counted(summary.skipped, "file"), String::from_iter(formats));
+        lines.push(format!(
+            "{skipped} skipped{formats}; `likeness info --skipped` lists them"
+        ));
+    }
+    lines
+}
+
+fn totals(summary: &Summary) -> String {
+    let counts = [
+        (summary.added, "added"),
+        (summary.updated, "updated"),
+        (summary.moved, "moved"),
+        (summary.removed, "removed"),
+        (summary.skipped, "skipped"),
+    ];
+    let changes = counts.iter().filter(|(count, _)| *count > 0);
+    let changes = Vec::from_iter(changes.map(|&(count, what)| format!("{} {what}", count)));
+    let changes = if changes.is_empty() {
+        "no changes".to_owned()
+    } else {
+        changes.join(", ")
+    };
+    format!(
+        "{} in the index: {changes}",
+        counted(summary.photos, "photo")
+    )
+}
+
+/// `1 photo`, or `12 photos`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count, if count == 1 { "" } else { "s" })
 }

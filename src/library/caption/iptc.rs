@@ -1,0 +1,61 @@
+//! IPTC's Information Interchange Model.
+
+use encoding_rs::{UTF_8, WINDOWS_1252};
+
+use super::{Caption, joined, local_time, tidy};
+
+/// A record's number and a data set's.
+type Tag = [u8; 2];
+
+const CHARACTER_SET: Tag = [1, 90];
+const OBJECT_NAME: Tag = [2, 5];
+const KEYWORDS: Tag = [2, 25];
+const DATE_CREATED: Tag = [2, 55];
+const TIME_CREATED: Tag = [2, 60];
+const BY_LINE: Tag = [2, 80];
+const CAPTION: Tag = [2, 120];
+
+const DECLARES_UTF_8: &[u8] = b"\x1b%G";
+
+pub(super) fn read(block: &[u8]) -> Caption {
+    let is_utf8 = data_sets(block).any(|set| set == (CHARACTER_SET, DECLARES_UTF_8));
+    let encoding = if is_utf8 { UTF_8 } else { WINDOWS_1252 };
+    let texts = |wanted: Tag| {
+        let sets = data_sets(block).filter(move |&(tag, _)| tag == wanted);
+        sets.filter_map(|(_, bytes)| tidy(&encoding.decode(bytes).0))
+    };
+    let taken = texts(DATE_CREATED).next().and_then(|date| {
+        let day = [date.get(..4)?, date.get(4..6)?, date.get(6..8)?].join("-");
+        let time = texts(TIME_CREATED).next().unwrap_or_default();
+        let clock = || Some([time.get(..2)?, time.get(2..4)?, time.get(4..6)?].join(":"));
+        (clock().and_then(|clock| local_time(&format!("{day}T{clock}"))))
+            .or_else(|| local_time(day.trim_end_matches("-00")))
+    });
+    Caption {
+        keywords: texts(KEYWORDS).collect(),
+        title: texts(OBJECT_NAME).next(),
+        description: texts(CAPTION).next(),
+        creator: joined(texts(BY_LINE)),
+        rating: None,
+        taken,
+    }
+}
+
+/// The data sets, up to the first that is damaged.
+fn data_sets(mut block: &[u8]) -> impl Iterator<Item = (Tag, &[u8])> {
+    std::iter::from_fn(move || {
+        let (&[0x1c, record, number, high, low], mut rest) = block.split_first_chunk()? else {
+            return None;
+        };
+        let mut length = usize::from(u16::from_be_bytes([high & 0x7f, low]));
+        // With the top bit set, that was the length of the length.
+        if high & 0x80 != 0 {
+            let digits = rest.split_off(..length)?;
+            let push = |sum: usize, &digit| sum.checked_mul(256)?.checked_add(usize::from(digit));
+            length = digits.iter().try_fold(0, push)?;
+        }
+        let value = rest.split_off(..length)?;
+        block = rest;
+        Some(([record, number], value))
+    })
+}

@@ -1,0 +1,81 @@
+//! Why a library could not do what was asked.
+
+use std::io;
+use std::path::{Path, PathBuf};
+
+use tantivy::TantivyError;
+use tantivy::directory::error::LockError;
+
+use super::TableError;
+use crate::describe::DescriptorError;
+use crate::filter::FilterError;
+use crate::signature::SignatureError;
+
+/// Why a library could not do what was asked.
+#[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
+#[allow(missing_docs, reason = "the messages say what the fields are")]
+pub enum LibraryError {
+    #[error("there is no index in {}; make one with `likeness index DIR`", .0.display())]
+    NotFound(PathBuf),
+    #[error("{} holds something other than a likeness index; choose a new or empty folder", .0.display())]
+    Occupied(PathBuf),
+    #[error("the index in {} has format {format}, which is newer than this release; upgrade tantivy-likeness", .path.display())]
+    Newer { path: PathBuf, format: u32 },
+    #[error("the index in {} is damaged: {cause}; restore it, or delete that folder and index again", .path.display())]
+    Damaged { path: PathBuf, cause: String },
+    #[error("another run is writing to the index in {}; wait for it to finish", .0.display())]
+    Busy(PathBuf),
+    #[error(
+        "the index in {} keeps its descriptor, `{own}` with the settings it was made with; to use \
+         this `{asked}`, index into another folder",
+        .path.display()
+    )]
+    OtherDescriptor {
+        path: PathBuf,
+        own: String,
+        asked: String,
+    },
+    #[error("cannot read or write the index in {}: {cause}; its last commit stands", .path.display())]
+    Index { path: PathBuf, cause: TantivyError },
+    #[error("cannot use {}: {cause}", .path.display())]
+    Io { path: PathBuf, cause: io::Error },
+    #[error("the index has nothing from {}; `likeness info` lists its folders", .0.display())]
+    NotIndexed(PathBuf),
+    #[error("cannot exclude `{pattern}`: {cause}")]
+    Pattern { pattern: String, cause: String },
+    #[error("cannot use the metadata file {}: {cause}", .path.display())]
+    Table { path: PathBuf, cause: TableError },
+    #[error(transparent)]
+    Filter(#[from] FilterError),
+    #[error(transparent)]
+    Descriptor(#[from] DescriptorError),
+    #[error(transparent)]
+    Signature(#[from] SignatureError),
+}
+
+impl LibraryError {
+    pub(super) fn index(path: &Path, cause: impl Into<TantivyError>) -> Self {
+        let path = path.to_owned();
+        match cause.into() {
+            TantivyError::LockFailure(LockError::LockBusy, _) => Self::Busy(path),
+            TantivyError::DataCorruption(cause) => Self::damaged(&path, format_args!("{cause:?}")),
+            cause => Self::Index { path, cause },
+        }
+    }
+
+    pub(super) fn damaged(path: &Path, cause: impl std::fmt::Display) -> Self {
+        Self::Damaged {
+            path: path.to_owned(),
+            cause: cause.to_string(),
+        }
+    }
+
+    /// For `map_err`.
+    pub(super) fn io(path: &Path) -> impl Fn(io::Error) -> Self + Copy {
+        |cause| Self::Io {
+            path: path.to_owned(),
+            cause,
+        }
+    }
+}

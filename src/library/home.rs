@@ -1,0 +1,111 @@
+//! The library's own folder: is it ours, and can this release read it?
+
+use std::fs;
+use std::io::{ErrorKind, Write};
+use std::path::Path;
+
+use serde::Deserialize;
+use tantivy::directory::{INDEX_WRITER_LOCK, MmapDirectory};
+use tantivy::{Directory, Index};
+
+use super::{LibraryError, fields, words};
+use crate::describe::Descriptor;
+use crate::store;
+
+/// The version of everything that a library stores: the schema, its tokenizers, the stored record,
+/// the commit payload and the list of skipped files.
+const FORMAT: u32 = 1;
+
+/// Written before anything else, so a folder without it is never touched.
+const MARKER: &str = "likeness.json";
+
+/// What a system may put in a folder that a person would call empty.
+const LITTER: [&str; 4] = [".DS_Store", "Thumbs.db", "desktop.ini", "lost+found"];
+
+#[derive(Deserialize)]
+struct Marker {
+    format: u32,
+}
+
+pub(super) fn open(path: &Path) -> Result<Index, LibraryError> {
+    if is_vacant(path)? {
+        return Err(LibraryError::NotFound(path.to_owned()));
+    }
+    let index = store::open(directory(path)?);
+    let index = index.map_err(|cause| LibraryError::damaged(path, cause))?;
+    words::register(index.tokenizers());
+    Ok(index)
+}
+
+pub(super) fn create_if_vacant(
+    path: &Path,
+    descriptor: impl FnOnce() -> Descriptor,
+) -> Result<(), LibraryError> {
+    if !is_vacant(path)? {
+        return Ok(());
+    }
+    let io = LibraryError::io(path);
+    fs::create_dir_all(path).map_err(io)?;
+    let mut marker = fs::File::create(path.join(MARKER)).map_err(io)?;
+    writeln!(marker, "{{\"format\":{FORMAT}}}").map_err(io)?;
+    marker.sync_all().map_err(io)?;
+
+    let directory = directory(path)?;
+    let lock = directory.acquire_lock(&INDEX_WRITER_LOCK);
+    let _lock = lock.map_err(|cause| LibraryError::index(path, cause))?;
+    if is_vacant(path)? {
+        let builder = Index::builder().schema(fields::schema(descriptor()));
+        store::open_or_create(builder, directory)
+            .map_err(|cause| LibraryError::index(path, cause))?;
+    }
+    Ok(())
+}
+
+pub(super) fn directory(path: &Path) -> Result<MmapDirectory, LibraryError> {
+    MmapDirectory::open(path).map_err(|cause| LibraryError::index(path, cause))
+}
+
+/// Whether a library could be created here. If not, there is one that this release can read.
+fn is_vacant(path: &Path) -> Result<bool, LibraryError> {
+    let io = LibraryError::io(path);
+    let occupied = || LibraryError::Occupied(path.to_owned());
+    let marker = match fs::read(path.join(MARKER)) {
+        Ok(marker) => Some(marker),
+        Err(error) if error.kind() == ErrorKind::NotFound => None,
+        Err(error) if error.kind() == ErrorKind::NotADirectory => return Err(occupied()),
+        Err(error) => return Err(io(error)),
+    };
+    let is_created = path.join("meta.json").exists();
+    // A run that is killed while it creates the library can leave the marker empty.
+    if let Some(marker) = marker
+        .as_ref()
+        .filter(|text| is_created || text.ends_with(b"\n"))
+    {
+        let Marker { format } = serde_json::from_slice(marker).map_err(|_| match is_created {
+            true => LibraryError::damaged(path, format_args!("{MARKER} does not give its format")),
+            false => occupied(),
+        })?;
+        if format > FORMAT {
+            let path = path.to_owned();
+            return Err(LibraryError::Newer { path, format });
+        }
+        if is_created {
+            return Ok(false);
+        }
+    }
+    let names = match fs::read_dir(path) {
+        Err(error) if error.kind() == ErrorKind::NotFound => return Ok(true),
+        names => names.map_err(io)?,
+    };
+    for name in names {
+        let name = name.map_err(io)?.file_name();
+        let is_ours = name == MARKER || name.as_encoded_bytes().starts_with(b".");
+        match &marker {
+            _ if LITTER.iter().any(|litter| name == *litter) => {}
+            None => return Err(occupied()),
+            Some(_) if is_ours => {}
+            Some(_) => return Err(LibraryError::damaged(path, "meta.json is missing")),
+        }
+    }
+    Ok(true)
+}

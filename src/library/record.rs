@@ -1,0 +1,132 @@
+//! What is stored of one photo.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+use tantivy::schema::Value as _;
+use tantivy::{DocAddress, Searcher, TantivyDocument};
+use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
+
+use super::caption::Caption;
+use super::disk::Stamp;
+use super::location::Location;
+use super::{Library, LibraryError};
+use crate::signature::Signature;
+
+/// With the signature, all that is needed to write the photo's document again.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Record {
+    pub location: Location,
+    /// Tells apart the drives that have been indexed at one path.
+    pub volume: u64,
+    pub stamp: Stamp,
+    pub content: u64,
+    pub width: u32,
+    pub height: u32,
+    /// The folders whose names are searchable: the indexed one, and those below it.
+    pub folder: String,
+    /// A hash of `folder` and of the sidecars' sizes and times.
+    pub surroundings: u64,
+    #[serde(default, skip_serializing_if = "Caption::is_empty")]
+    pub embedded: Caption,
+    #[serde(default, skip_serializing_if = "Caption::is_empty")]
+    pub sidecar: Caption,
+    /// At most one from each metadata file. The last has the say.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub rows: Vec<Row>,
+}
+
+/// The cells that one metadata file has for a photo.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub(super) struct Row {
+    /// The file's number in the library's state.
+    pub table: u32,
+    pub cells: Vec<(Arc<str>, Value)>,
+    /// A hash of the cells as they were read. JSON does not give every fraction back exactly.
+    hash: u32,
+}
+
+impl Row {
+    pub fn new(table: u32, cells: Vec<(Arc<str>, Value)>) -> Self {
+        let hash = xxh3_64(&serde_json::to_vec(&cells).unwrap_or_default()) as u32;
+        Self { table, cells, hash }
+    }
+
+    /// What a fast field holds of the row, so that a sync sees a change without loading records.
+    pub fn mark(&self) -> u64 {
+        u64::from(self.table) << 32 | u64::from(self.hash)
+    }
+
+    pub fn table_of(mark: u64) -> u32 {
+        (mark >> 32) as u32
+    }
+}
+
+pub(super) fn id(location: &Location, volume: u64) -> u64 {
+    xxh3_64_with_seed(location.bytes(), volume)
+}
+
+impl Record {
+    /// The record of a file of which nothing is known yet.
+    pub fn blank(location: Location) -> Self {
+        Self {
+            location,
+            volume: 0,
+            stamp: Stamp::default(),
+            content: 0,
+            width: 0,
+            height: 0,
+            folder: String::new(),
+            surroundings: 0,
+            embedded: Caption::default(),
+            sidecar: Caption::default(),
+            rows: Vec::new(),
+        }
+    }
+
+    pub fn id(&self) -> u64 {
+        id(&self.location, self.volume)
+    }
+
+    /// What all origins say together, and the metadata files' other columns.
+    pub fn labels(&self) -> (Caption, BTreeMap<String, Value>) {
+        let cells = self.rows.iter().flat_map(|row| &row.cells);
+        let mut columns = cells
+            .map(|(name, cell)| (name.to_string(), cell.clone()))
+            .collect();
+        let listed = Caption::take_from(&mut columns);
+        let caption = Caption::merged([listed, self.sidecar.clone(), self.embedded.clone()]);
+        (caption, columns)
+    }
+}
+
+impl Library {
+    pub(super) fn record(
+        &self,
+        searcher: &Searcher,
+        address: DocAddress,
+    ) -> Result<Record, LibraryError> {
+        let doc: TantivyDocument = searcher.doc(address).map_err(self.failed())?;
+        let json = doc
+            .get_first(self.fields.record)
+            .and_then(|json| json.as_str());
+        serde_json::from_str(json.unwrap_or_default()).map_err(|cause| {
+            LibraryError::damaged(
+                &self.path,
+                format_args!("a photo's record is unreadable ({cause})"),
+            )
+        })
+    }
+
+    /// The signature of the photo at `address`.
+    pub fn signature(
+        &self,
+        searcher: &Searcher,
+        address: DocAddress,
+    ) -> Result<Signature, LibraryError> {
+        let signature = self.field().signature(searcher, address, 0);
+        signature.map_err(self.failed())
+    }
+}

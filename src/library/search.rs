@@ -1,0 +1,1 @@
+//! Searching a library by example.

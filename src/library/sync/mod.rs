@@ -1,0 +1,236 @@
+//! Keeps a library in step with its folders.
+//!
+//! A sync lists the files (`walk`), works out which drives are here (`drives`, `relocation`),
+//! compares the listing with the entries (`plan`), and reads and writes what differs (`work`).
+//! Every commit on the way is a sound library, and deletions come last, so a sync that is cut off
+//! has lost nothing, and the next one simply finds less to do.
+
+mod drives;
+mod ignore;
+mod moves;
+mod options;
+mod plan;
+mod read;
+mod relocation;
+mod report;
+mod scope;
+mod tables;
+mod walk;
+mod work;
+
+use std::collections::HashSet;
+
+use tantivy::Searcher;
+
+use self::drives::Drives;
+use self::ignore::Excludes;
+use self::moves::{ByContent, Moves};
+pub use self::options::SyncOptions;
+use self::plan::{Fate, Survey};
+use self::read::Reader;
+pub use self::report::{Absence, AbsentFolder, Event, Summary};
+use self::scope::Scope;
+use self::tables::{Named, Tables};
+use self::walk::{Listing, Walk};
+use self::work::Work;
+use super::entries::Entry;
+use super::skipped::Failures;
+use super::writer::Writer;
+use super::{Library, LibraryError};
+
+impl Library {
+    /// Brings the library in step with some folders and files, or with all that it knows.
+    ///
+    /// Only new and changed pictures are described. It commits every few seconds, and other threads
+    /// and processes can search meanwhile. `on_event` is called on the caller's thread.
+    ///
+    /// A file that cannot be indexed is an [`Event`], not an error. A second sync of one library
+    /// fails with [`LibraryError::Busy`].
+    pub fn sync(
+        &self,
+        options: &SyncOptions,
+        mut on_event: impl FnMut(Event),
+    ) -> Result<Summary, LibraryError> {
+        let mut work = Work {
+            library: self,
+            options,
+            writer: Writer::new(self)?,
+            failures: Failures::load(self),
+            summary: Summary::default(),
+            counted: HashSet::new(),
+            on_event: &mut on_event,
+        };
+        work.summary.cancelled = work.sync()?.is_none();
+        work.commit()?;
+        if !work.summary.cancelled {
+            work.writer.finish()?;
+        }
+        work.summary.photos = self.searcher().num_docs();
+        Ok(work.summary)
+    }
+}
+
+impl Work<'_> {
+    /// Gives `None` if it is cancelled.
+    fn sync(&mut self) -> Result<Option<()>, LibraryError> {
+        let (mut searcher, mut entries) = self.writer.entries()?;
+        let scope = Scope::new(self.options, &self.writer.state, &entries)?;
+        let named = Named::read(self.options, &self.writer.state)?;
+        let Some(mut listing) = self.list(&scope)? else {
+            return Ok(None);
+        };
+
+        let state = &mut self.writer.state;
+        let mut drives = Drives::survey(state, &entries);
+        drives.extend(&scope, &listing);
+        let relocations = relocation::find(&drives, &scope, &entries, &listing.files);
+        for relocation in &relocations {
+            if relocation.carry_over(&mut drives, state) {
+                let excludes = Excludes::new(&state.excludes)?;
+                listing
+                    .files
+                    .retain(|file| !excludes.covers(&file.location));
+            }
+        }
+        state.roots.clone_from(&drives.roots);
+
+        let survey = Survey {
+            scope: &scope,
+            entries: &entries,
+            listing: &listing,
+            drives: &drives,
+            relocations: &relocations,
+        };
+        let Some(tables) = self.update(&survey, &searcher, named)? else {
+            return Ok(None);
+        };
+        if !self.counted.is_empty() || self.summary.removed > 0 {
+            self.commit()?;
+            drop(entries);
+            (searcher, entries) = self.writer.entries()?;
+        }
+        if !tables.is_empty() {
+            let (counted, mut updated) = (&self.counted, 0);
+            let on_edit = |id| updated += u64::from(!counted.contains(&id));
+            tables.apply(
+                &mut self.writer,
+                (&searcher, &entries),
+                &mut self.summary,
+                on_edit,
+            )?;
+            self.summary.updated += updated;
+        }
+        self.summary.absent = drives.settle(&scope, &mut self.writer.state, &entries);
+        self.report_blind_spots(&scope, &listing, &entries);
+        self.forget_failures(&scope, &listing);
+        Ok(Some(()))
+    }
+
+    fn list(&mut self, scope: &Scope) -> Result<Option<Listing>, LibraryError> {
+        let mut state = self.writer.state.clone();
+        scope.remember_excludes(self.options, &mut state);
+        let io = LibraryError::io(&self.library.path);
+        let walk = Walk {
+            options: self.options,
+            excludes: &Excludes::new(&state.excludes)?,
+            home: dunce::canonicalize(&self.library.path).map_err(io)?,
+        };
+        let on_progress = |files| (self.on_event)(Event::Listing { files });
+        let listing = walk
+            .list(&scope.folders, &scope.files, on_progress)
+            .map_err(io)?;
+        Ok(listing.inspect(|_| self.writer.state = state))
+    }
+
+    /// Writes the new and changed photos, and then deletes those that are gone. It gives the
+    /// metadata files that it has read, or `None` if it is cancelled.
+    fn update(
+        &mut self,
+        survey: &Survey,
+        searcher: &Searcher,
+        named: Option<Named>,
+    ) -> Result<Option<Tables>, LibraryError> {
+        let Survey {
+            entries, drives, ..
+        } = *survey;
+        let (jobs, fates) = survey.plan(&self.failures, &mut self.summary);
+        let has_changes = !jobs.is_empty() || fates.contains(&Fate::Gone);
+        let on_skipped = |table| (self.on_event)(Event::Skipped(table));
+        let tables = Tables::load(
+            named,
+            survey.scope,
+            has_changes,
+            &mut self.writer.state,
+            on_skipped,
+        );
+        if !has_changes {
+            return Ok(Some(tables));
+        }
+        // A first join, of the pictures that there will be if none fails, saves writing each twice.
+        let pictures = if tables.is_empty() {
+            Vec::new()
+        } else {
+            survey.pictures(&fates)
+        };
+        let rows = tables.join(&self.writer.state, pictures, &mut Summary::default());
+        let by_content = ByContent::new(entries);
+        let mut moves = Moves::new(entries, &fates, &by_content);
+        let reader = Reader {
+            library: self.library,
+            searcher,
+            entries,
+            by_content: &by_content,
+            drives,
+        };
+        self.run(&jobs, &reader, &mut moves, &rows)?;
+        if self.options.is_cancelled() {
+            return Ok(None);
+        }
+        for entry in moves.deleted() {
+            self.delete(entries[entry].id());
+        }
+        Ok(Some(tables))
+    }
+
+    /// Adds the folders that are not roots to the absent ones.
+    fn report_blind_spots(&mut self, scope: &Scope, listing: &Listing, entries: &[Entry]) {
+        let absent = &mut self.summary.absent;
+        let roots = absent.len();
+        for (spot, &cause) in &listing.blind_spots {
+            let inside = entries[spot.range_in(entries)].iter();
+            let kept = inside
+                .filter(|entry| scope.contains(&entry.location))
+                .count() as u64;
+            let path = spot.to_path();
+            let is_told = absent[..roots].iter().any(|root| {
+                root.path.starts_with(&path)
+                    || root.cause != Absence::Replaced && path.starts_with(&root.path)
+            });
+            if !is_told && (kept > 0 || cause == Absence::Unreadable) {
+                absent.push(AbsentFolder { path, cause, kept });
+            }
+        }
+        absent.sort_by(|a, b| a.path.cmp(&b.path));
+    }
+
+    /// Forgets the failures of the files that have since changed or gone.
+    fn forget_failures(&mut self, scope: &Scope, listing: &Listing) {
+        let roots = &self.writer.state.roots;
+        self.failures.forget(|location, failure| {
+            let listed = listing.files[location.range_in(&listing.files)].first();
+            let mut roots = roots
+                .iter()
+                .filter(|root| root.location.contains(location))
+                .peekable();
+            match (listed, roots.peek()) {
+                (Some(file), _) => file.stamp != failure.stamp,
+                (None, None) => !location.path().exists(),
+                (None, Some(_)) => {
+                    scope.contains(location)
+                        && !listing.is_blind_to(location)
+                        && roots.all(|root| !root.is_absent)
+                }
+            }
+        });
+    }
+}

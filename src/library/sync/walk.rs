@@ -1,0 +1,341 @@
+//! Lists the files that may be pictures, each once.
+
+use std::collections::{BTreeMap, HashMap, HashSet};
+use std::ffi::OsString;
+use std::fs::{self, DirEntry, Metadata};
+use std::io;
+use std::path::{Path, PathBuf};
+
+use bstr::{ByteSlice, ByteVec};
+use rayon::prelude::*;
+use xxhash_rust::xxh3::xxh3_64;
+
+use super::ignore::{self, Excludes};
+use super::{Absence, SyncOptions};
+use crate::library::disk::{self, FileKey, Stamp};
+use crate::library::location::Location;
+use crate::library::state::Origin;
+use crate::picture::Kind;
+
+/// How many folders are listed between two looks at the cancel flag.
+const BATCH: usize = 256;
+
+pub(super) struct File {
+    pub location: Location,
+    pub stamp: Stamp,
+    pub key: FileKey,
+    /// `a.jpg.xmp` comes before `a.xmp`.
+    pub sidecars: Box<[(OsString, Stamp)]>,
+    /// How many links the way to it takes.
+    links: u32,
+}
+
+impl AsRef<Location> for File {
+    fn as_ref(&self) -> &Location {
+        &self.location
+    }
+}
+
+impl File {
+    /// A hash of what is indexed of a file from outside it: its `folders` and its sidecars. It is
+    /// never 0.
+    pub fn surroundings(&self, folders: &[u8]) -> u64 {
+        let hash = self
+            .sidecars
+            .iter()
+            .fold(xxh3_64(folders), |hash, (_, stamp)| {
+                xxh3_64(
+                    &[hash, stamp.size, stamp.modified as u64]
+                        .map(u64::to_le_bytes)
+                        .concat(),
+                )
+            });
+        hash.max(1)
+    }
+}
+
+#[derive(Default)]
+pub(super) struct Listing {
+    /// Sorted by location.
+    pub files: Vec<File>,
+    /// Where the walk could not see. That a file there is not listed does not mean it is gone.
+    pub blind_spots: BTreeMap<Location, Absence>,
+    /// The folders where the walk may have crossed to another drive.
+    pub junctions: Vec<(Location, Origin)>,
+}
+
+impl Listing {
+    pub fn is_blind_to(&self, location: &Location) -> bool {
+        location
+            .lineage()
+            .any(|part| self.blind_spots.contains_key(part))
+    }
+}
+
+struct Folder {
+    location: Location,
+    /// The path with its links followed.
+    real: PathBuf,
+    links: u32,
+    /// What the folder that holds it is like.
+    above: Option<Metadata>,
+    /// Only the files of these names are wanted.
+    only: Option<HashSet<Vec<u8>>>,
+}
+
+/// What is directly in one folder.
+#[derive(Default)]
+struct Contents {
+    listing: Listing,
+    folders: Vec<Folder>,
+    linked_folders: Vec<Folder>,
+}
+
+pub(super) struct Walk<'a> {
+    pub options: &'a SyncOptions,
+    pub excludes: &'a Excludes,
+    /// The library's own folder, with its links followed.
+    pub home: PathBuf,
+}
+
+impl Walk<'_> {
+    /// Lists whole folders and single files. Links wait until all else has been seen, so a file that
+    /// has several paths gets the most direct one. It gives `None` when it is cancelled.
+    pub fn list(
+        &self,
+        folders: &[Location],
+        files: &[Location],
+        mut on_progress: impl FnMut(u64),
+    ) -> io::Result<Option<Listing>> {
+        let pool = rayon::ThreadPoolBuilder::new().num_threads(self.options.thread_count());
+        let pool = pool.build().map_err(io::Error::other)?;
+        let mut waiting = self.starts(folders, files);
+        let mut listing = Listing::default();
+        // The links that are being followed one by one, and those that have been met since.
+        let (mut links, mut linked) = (Vec::new(), Vec::new());
+        let mut seen = HashSet::from([self.home.clone()]);
+        while !waiting.is_empty() {
+            if self.options.is_cancelled() {
+                return Ok(None);
+            }
+            let mut batch = waiting.split_off(waiting.len().saturating_sub(BATCH));
+            batch.retain(|folder| folder.only.is_some() || seen.insert(folder.real.clone()));
+            let read = || Vec::from_par_iter(batch.par_iter().map(|folder| self.contents(folder)));
+            for contents in pool.install(read) {
+                listing.files.extend(contents.listing.files);
+                listing.blind_spots.extend(contents.listing.blind_spots);
+                listing.junctions.extend(contents.listing.junctions);
+                waiting.extend(contents.folders);
+                linked.extend(contents.linked_folders);
+            }
+            on_progress(listing.files.len() as u64);
+            while waiting.is_empty() {
+                if links.is_empty() {
+                    links = std::mem::take(&mut linked);
+                    links.sort_by(|a: &Folder, b| b.location.cmp(&a.location));
+                }
+                let Some(link) = links.pop() else { break };
+                if !seen.contains(&link.real) && !link.real.starts_with(&self.home) {
+                    listing
+                        .junctions
+                        .push((link.location.clone(), Origin::Link));
+                    waiting.push(link);
+                }
+            }
+        }
+        pool.install(|| {
+            listing
+                .files
+                .par_sort_unstable_by(|a, b| a.location.cmp(&b.location))
+        });
+        keep_one_path_each(&mut listing.files);
+        listing.junctions.sort_by(|a, b| a.0.cmp(&b.0));
+        Ok(Some(listing))
+    }
+
+    /// A single file needs its folder listed too, for its sidecars.
+    fn starts(&self, folders: &[Location], files: &[Location]) -> Vec<Folder> {
+        let mut names = BTreeMap::<_, HashSet<_>>::new();
+        for (folder, file) in files.iter().filter_map(|file| Some((file.parent()?, file))) {
+            names
+                .entry(folder)
+                .or_default()
+                .insert(file.name().to_vec());
+        }
+        let partly = names
+            .into_iter()
+            .map(|(folder, names)| (folder, Some(names)));
+        let wholly = folders.iter().map(|folder| (folder.clone(), None));
+        let starts = partly
+            .chain(wholly)
+            .filter(|(folder, _)| !self.excludes.covers(folder));
+        let start = |(location, only): (Location, _)| Folder {
+            real: dunce::canonicalize(location.path()).unwrap_or_else(|_| location.to_path()),
+            location,
+            links: 0,
+            above: None,
+            only,
+        };
+        starts.map(start).collect()
+    }
+
+    fn contents(&self, folder: &Folder) -> Contents {
+        let mut contents = Contents::default();
+        if let Err(error) = self.read(folder, &mut contents) {
+            contents = Contents::default();
+            contents
+                .listing
+                .blind_spots
+                .insert(folder.location.clone(), Absence::of(&error));
+        }
+        contents
+    }
+
+    fn read(&self, folder: &Folder, contents: &mut Contents) -> io::Result<()> {
+        let own = fs::metadata(&folder.real)?;
+        if folder
+            .above
+            .as_ref()
+            .is_some_and(|above| disk::is_mount(above, &own))
+        {
+            contents
+                .listing
+                .junctions
+                .push((folder.location.clone(), Origin::Mount));
+        }
+        let (mut is_empty, mut sidecars) = (true, HashMap::new());
+        for item in fs::read_dir(&folder.real)? {
+            let item = item?;
+            let name = item.file_name();
+            if ignore::is_clutter(name.as_encoded_bytes()) {
+                continue;
+            }
+            is_empty = false;
+            let extension = Path::new(&name).extension();
+            if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("xmp"))
+                && let Some(sidecar) = fs::metadata(item.path()).ok().filter(Metadata::is_file)
+            {
+                let stem = Path::new(&name).file_stem().unwrap_or_default();
+                sidecars.insert(
+                    Vec::from_os_str_lossy(stem).into_owned(),
+                    (name.clone(), Stamp::of(&sidecar)),
+                );
+                continue;
+            }
+            let location = folder.location.join(&name);
+            let is_wanted = folder
+                .only
+                .as_ref()
+                .is_none_or(|only| only.contains(location.name()));
+            if is_wanted && !self.excludes.matches(&location) {
+                let may_be_picture = Kind::of_extension(Path::new(&name)) != Kind::NotAPicture;
+                if let Err(error) = contents.add(folder, &own, &item, location, may_be_picture) {
+                    let cause = blindness(&item.path(), &error);
+                    let spot = cause.map(|cause| (folder.location.join(&name), cause));
+                    contents.listing.blind_spots.extend(spot);
+                }
+            }
+        }
+        // Deleting its files would have touched it, so this is a mount point.
+        if is_empty && disk::is_untouched(&own) {
+            contents
+                .listing
+                .blind_spots
+                .insert(folder.location.clone(), Absence::Empty);
+        }
+        if !sidecars.is_empty() {
+            for file in &mut contents.listing.files {
+                let name = file.location.name();
+                let stem = name.rsplit_once_str(".").map(|(stem, _)| stem);
+                let stems = [name].into_iter().chain(stem);
+                file.sidecars = stems
+                    .filter_map(|stem| sidecars.get(stem).cloned())
+                    .collect();
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Contents {
+    fn add(
+        &mut self,
+        folder: &Folder,
+        above: &Metadata,
+        item: &DirEntry,
+        location: Location,
+        may_be_picture: bool,
+    ) -> io::Result<()> {
+        let kind = item.file_type()?;
+        if kind.is_file() && !may_be_picture {
+            return Ok(());
+        }
+        let mut metadata = item.metadata()?;
+        if disk::is_hidden(&metadata) {
+            return Ok(());
+        }
+        let target = kind
+            .is_symlink()
+            .then(|| dunce::canonicalize(item.path()))
+            .transpose()?;
+        if let Some(target) = &target {
+            metadata = fs::metadata(target)?;
+        }
+        let links = folder.links + u32::from(target.is_some());
+        let real = || target.clone().unwrap_or_else(|| item.path());
+        if metadata.is_file() && may_be_picture {
+            self.listing.files.push(File {
+                location,
+                stamp: Stamp::of(&metadata),
+                key: FileKey::new(&metadata, real),
+                sidecars: Box::default(),
+                links,
+            });
+        } else if metadata.is_dir() && !ignore::holds_previews(&location) {
+            let inner = Folder {
+                location,
+                real: real(),
+                links,
+                above: target.is_none().then(|| above.clone()),
+                only: None,
+            };
+            match &target {
+                // A link upwards is a loop, and following it could list the whole disk.
+                Some(target) if folder.real.starts_with(target) => {}
+                Some(target) if folder.location.path().starts_with(target) => {}
+                Some(_) => self.linked_folders.push(inner),
+                None => self.folders.push(inner),
+            }
+        }
+        Ok(())
+    }
+}
+
+/// Why the item at `path` could not be seen, or `None` if it has been deleted. A link that leads
+/// nowhere may lead to a drive that is unplugged, unless it is a picture's and the target's folder
+/// is there.
+fn blindness(path: &Path, error: &io::Error) -> Option<Absence> {
+    if !disk::is_missing(error) {
+        return Some(Absence::Unreadable);
+    }
+    let target = path.parent()?.join(fs::read_link(path).ok()?);
+    match Kind::of_extension(path) {
+        Kind::Picture => ignore::vacancy(target.parent()?),
+        _ => Some(Absence::Missing),
+    }
+}
+
+/// Of the sorted paths to one file, keeps the first of those that take the fewest links.
+fn keep_one_path_each(files: &mut Vec<File>) {
+    let mut fewest = HashMap::with_capacity(files.len());
+    for file in &*files {
+        let links = fewest.entry(file.key).or_insert(file.links);
+        *links = file.links.min(*links);
+    }
+    if fewest.len() < files.len() {
+        files.retain(|file| {
+            fewest.get(&file.key) == Some(&file.links) && fewest.remove(&file.key).is_some()
+        });
+    }
+    files.dedup_by(|a, b| a.location == b.location);
+}

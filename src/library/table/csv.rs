@@ -1,0 +1,85 @@
+//! CSV, as spreadsheets save it.
+
+use std::cmp::Reverse;
+
+use ::csv::{ReaderBuilder, StringRecord};
+
+use super::{Line, MAX_COLUMNS, Sheet, TableError, names};
+
+const SEPARATORS: [u8; 4] = *b",;\t|";
+
+/// The header is looked for in this many rows, as titles and export details may come first.
+const HEADER_ROWS: usize = 20;
+
+pub(super) fn read(text: &str, key: Option<&str>) -> Result<Sheet, TableError> {
+    let (separator, header_row, headings) = header(text, key)?;
+    if headings.len() > MAX_COLUMNS {
+        return Err(TableError::TooManyColumns);
+    }
+    let mut lines = Vec::new();
+    for (number, source, record) in records(text, separator).skip(header_row + 1) {
+        // The parser lets an open quote swallow the rows after it.
+        if source.trim().contains('\n') && source.matches('"').count() % 2 == 1 {
+            return Err(TableError::OpenQuote(number));
+        }
+        let cells = record.iter().map(str::trim).enumerate();
+        let cells = cells.filter(|(_, cell)| !cell.is_empty());
+        let cells = Vec::from_iter(cells.map(|(column, cell)| (column, cell.into())));
+        match cells.last() {
+            None => {}
+            Some(&(column, _)) if column >= headings.len() => {
+                return Err(TableError::RowTooLong(number));
+            }
+            Some(_) => lines.push(Line { number, cells }),
+        }
+    }
+    Ok(Sheet {
+        headings,
+        lines,
+        has_semicolons: separator == b';',
+    })
+}
+
+/// The separator and the row that give the surest key column and then the most headings.
+fn header(text: &str, key: Option<&str>) -> Result<(u8, usize, Vec<String>), TableError> {
+    let candidates = SEPARATORS.into_iter().flat_map(|separator| {
+        let rows = records(text, separator).take(HEADER_ROWS).enumerate();
+        rows.map(move |(row, (_, _, record))| {
+            let headings = record
+                .iter()
+                .take(MAX_COLUMNS + 1)
+                .map(|cell| cell.trim().to_owned());
+            (separator, row, Vec::from_iter(headings))
+        })
+    });
+    let best = candidates.min_by_key(|(_, row, headings)| {
+        let width = headings
+            .iter()
+            .filter(|heading| !heading.is_empty())
+            .count();
+        let rank = names::key_column(headings, key).map_or(usize::MAX, |(_, rank)| rank);
+        (rank, Reverse(width), *row)
+    });
+    best.ok_or(TableError::Empty)
+}
+
+/// Each record, with the number of its first line and its source.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, &str, StringRecord)> {
+    let mut reader = ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
+    std::iter::from_fn(move || {
+        let start = reader.position().clone();
+        let mut record = StringRecord::new();
+        // A flexible reader of text in memory has no way to fail.
+        reader
+            .read_record(&mut record)
+            .ok()
+            .filter(|&is_read| is_read)?;
+        let source = text.get(start.byte() as usize..reader.position().byte() as usize)?;
+        let blank_lines = source.len() - source.trim_start_matches('\n').len();
+        Some((start.line() as usize + blank_lines, source, record))
+    })
+}

@@ -1,0 +1,170 @@
+//! Which picture does each row mean?
+
+use std::cell::LazyCell;
+use std::collections::{BTreeSet, HashMap};
+use std::path::{Path, PathBuf};
+
+use bstr::ByteSlice;
+use serde::Serialize;
+use serde_json::Value;
+use unicode_normalization::UnicodeNormalization;
+
+use super::Table;
+use crate::library::location::{self, Location};
+use crate::library::record::Row;
+use crate::library::state;
+
+/// How many rows of each fault a report names.
+const EXAMPLES: usize = 5;
+
+/// How the rows of a metadata file met the pictures.
+#[derive(Clone, Debug, Default, PartialEq, Serialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
+pub struct TableReport {
+    /// The metadata file.
+    #[serde(serialize_with = "location::lossy")]
+    pub path: PathBuf,
+    /// The rows that name one picture.
+    pub matched: u64,
+    /// The rows that name no picture.
+    pub unmatched: u64,
+    /// The rows that could mean several pictures, and so are given to none.
+    pub ambiguous: u64,
+    /// The first few rows of those two kinds, and the cells that were not understood.
+    pub remarks: Vec<String>,
+}
+
+#[derive(Clone, Copy)]
+enum Match {
+    One(usize),
+    Several,
+}
+
+/// Pictures by some spelling of their path or name.
+struct Lookup(HashMap<Vec<u8>, Match>);
+
+impl Lookup {
+    /// The pictures that are `near` hide their namesakes elsewhere.
+    fn new(
+        pictures: &[&Location],
+        near: &BTreeSet<Location>,
+        spell: impl Fn(&Location) -> Vec<u8>,
+    ) -> Self {
+        let [mut elsewhere, mut nearby] = [HashMap::new(), HashMap::new()];
+        for (index, picture) in pictures.iter().enumerate() {
+            let is_near = picture.lineage().any(|folder| near.contains(folder));
+            let slot = if is_near { &mut nearby } else { &mut elsewhere }.entry(spell(picture));
+            slot.and_modify(|one| *one = Match::Several)
+                .or_insert(Match::One(index));
+        }
+        elsewhere.extend(nearby);
+        Self(elsewhere)
+    }
+
+    fn get(&self, spelling: &[u8]) -> Option<Match> {
+        self.0.get(spelling).copied()
+    }
+}
+
+impl Table {
+    /// The row for each of the sorted `pictures` that has one, by its index.
+    pub fn join(
+        &self,
+        known: &state::Table,
+        pictures: &[&Location],
+    ) -> (HashMap<usize, Row>, TableReport) {
+        let own = known.location.to_path();
+        let folder = own.parent().unwrap_or(&own);
+        let loose_paths =
+            LazyCell::new(|| Lookup::new(pictures, &known.folders, |path| loose(path.bytes())));
+        let names =
+            LazyCell::new(|| Lookup::new(pictures, &known.folders, |path| path.name().to_vec()));
+        let loose_names =
+            LazyCell::new(|| Lookup::new(pictures, &known.folders, |path| loose(path.name())));
+        let stems = LazyCell::new(|| {
+            Lookup::new(pictures, &known.folders, |path| loose(stem(path.name())))
+        });
+        let at = |path: &Location| pictures.binary_search(&path).ok().map(Match::One);
+        let by_path = |key: &str| {
+            let path = folder.join(key);
+            let tidy = Location::tidy(&path);
+            at(&tidy)
+                .or_else(|| Location::spellings(&path).ok()?.iter().find_map(at))
+                .or_else(|| loose_paths.get(&loose(tidy.bytes())))
+        };
+        let find = |key: &str| {
+            if self.has_paths || key.contains(['/', '\\']) {
+                return by_path(key).or_else(|| by_path(&key.replace('\\', "/")));
+            }
+            let loose = loose(key.as_bytes());
+            (names.get(key.as_bytes()))
+                .or_else(|| loose_names.get(&loose))
+                .or_else(|| stems.get(&loose))
+        };
+
+        let mut report = TableReport::default();
+        let mut joined = HashMap::<usize, Vec<_>>::new();
+        for row in &self.rows {
+            let (count, fault) = match find(&row.key).filter(|_| !row.key.is_empty()) {
+                Some(Match::One(picture)) => {
+                    merge(joined.entry(picture).or_default(), row.cells.clone());
+                    report.matched += 1;
+                    continue;
+                }
+                Some(Match::Several) => (&mut report.ambiguous, "several pictures; give its path"),
+                None => (&mut report.unmatched, "no picture"),
+            };
+            *count += 1;
+            if *count <= EXAMPLES as u64 {
+                let key = String::from_iter(row.key.chars().take(200));
+                report
+                    .remarks
+                    .push(format!("line {}: `{key}` matches {fault}", row.line));
+            }
+        }
+        if report.matched == 0 && report.unmatched > 0 && self.has_paths {
+            report.remarks.push(advice(folder));
+        }
+        report.remarks.extend_from_slice(&self.remarks);
+        report.path = own.clone();
+        let rows = joined
+            .into_iter()
+            .map(|(picture, cells)| (picture, Row::new(known.number, cells)));
+        (rows.collect(), report)
+    }
+}
+
+fn advice(folder: &Path) -> String {
+    format!(
+        "paths are taken from {}; to match file names wherever they are, name the column with \
+         --metadata-key",
+        folder.display()
+    )
+}
+
+/// Several rows for one picture add up their keywords. In other columns the last one has the say.
+fn merge<N: AsRef<str> + PartialEq>(cells: &mut Vec<(N, Value)>, later: Vec<(N, Value)>) {
+    if cells.is_empty() {
+        *cells = later;
+        return;
+    }
+    for (name, value) in later {
+        match (cells.iter_mut().find(|(known, _)| *known == name), value) {
+            (Some((_, Value::Array(all))), Value::Array(more)) if name.as_ref() == "keywords" => {
+                all.extend(more);
+            }
+            (Some((_, known)), value) => *known = value,
+            (None, value) => cells.push((name, value)),
+        }
+    }
+}
+
+/// A name as Windows and macOS compare it.
+fn loose(name: &[u8]) -> Vec<u8> {
+    String::from_iter(name.to_lowercase().chars().nfc()).into_bytes()
+}
+
+fn stem(name: &[u8]) -> &[u8] {
+    name.rsplit_once_str(".").map_or(name, |(stem, _)| stem)
+}

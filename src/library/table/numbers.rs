@@ -1,0 +1,52 @@
+//! Numbers as spreadsheets show them: `1,250.75`, `1 250,75`, `$19.50`.
+
+use serde_json::{Number, Value};
+use unicode_normalization::UnicodeNormalization;
+
+use super::cells::Readings;
+
+const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺'];
+
+/// The number with a decimal point, and with a decimal comma.
+pub(super) fn readings(text: &str) -> Readings {
+    let text = String::from_iter(text.nfkc().map(|c| if c == '−' { '-' } else { c }));
+    let (sign, text) = text
+        .strip_prefix('-')
+        .map_or(("", &*text), |rest| ("-", rest));
+    let text = text.trim_matches(CURRENCIES).trim();
+    [read(sign, text, '.', ','), read(sign, text, ',', '.')]
+}
+
+/// Whether a program could have written it.
+pub(super) fn is_plain(text: &str) -> bool {
+    !text.contains(',')
+}
+
+fn read(sign: &str, text: &str, decimal: char, thousands: char) -> Option<Value> {
+    if !text.starts_with(|c: char| c.is_ascii_digit() || c == decimal) {
+        return None;
+    }
+    let (whole, fraction) = text.split_once(decimal).unwrap_or((text, ""));
+    let groups = Vec::from_iter(whole.split([thousands, ' ', '\'', '’']));
+    if let [first, rest @ ..] = &groups[..]
+        && !rest.is_empty()
+        && (first.len() > 3 || first.starts_with('0') || rest.iter().any(|group| group.len() != 3))
+    {
+        return None;
+    }
+    let whole = format!("{sign}{}", groups.concat());
+    if !text.contains([decimal, 'e', 'E']) {
+        // A fraction could not hold all the digits of a longer code.
+        return (whole
+            .parse::<i64>()
+            .map(Value::from)
+            .or_else(|_| whole.parse::<u64>().map(Value::from)))
+        .ok();
+    }
+    let point = if fraction.is_empty() { "" } else { "." };
+    let number: f64 = format!("{whole}{point}{fraction}").parse().ok()?;
+    if number.fract() == 0.0 && number.abs() < 1e15 {
+        return Some((number as i64).into());
+    }
+    Number::from_f64(number).map(Value::Number)
+}
