@@ -47,6 +47,7 @@ pub use self::check::Health;
 pub use self::error::LibraryError;
 use self::fields::Fields;
 pub use self::photo::Photo;
+pub use self::search::{Example, Found, Search, SearchError};
 pub use self::skipped::Skipped;
 use self::state::State;
 pub use self::state::{Column, Folder};

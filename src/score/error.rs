@@ -12,6 +12,12 @@ pub enum QueryError {
     TooManyMarks(usize),
     #[error("the example has {count} regions, counted from 0, so it has no region {region}")]
     NoSuchRegion { region: usize, count: usize },
+    #[error("the weight of the words must lie between 0 and 1, not {0}")]
+    TextWeight(f32),
+    #[error("the least score must be a number")]
+    LeastScore,
+    #[error("the recall must be above 0 and at most 1, not {0}")]
+    Recall(f32),
     #[error("there is no source `{0}`; choose among regions, homogram, color and energy")]
     UnknownSource(String),
     #[error("`{}` is given twice", names(.0))]

@@ -19,6 +19,7 @@
 //! bound on it, many times faster, and so rules out all but a few dozen images of a search.
 
 mod error;
+pub(crate) mod estimate;
 mod explanation;
 mod feedback;
 mod fusion;

@@ -1,21 +1,27 @@
 use std::ops::Range;
+use std::sync::Arc;
 
 use rayon::prelude::*;
 use tantivy::collector::{Collector, SegmentCollector};
-use tantivy::query::Weight;
+use tantivy::query::{AllScorer, Weight};
 use tantivy::schema::Schema;
 use tantivy::{
     COLLECT_BLOCK_BUFFER_LEN, DocId, DocSet, Executor, Score, Searcher, SegmentOrdinal,
     SegmentReader, TantivyError,
 };
 
+use super::gate::Gate;
 use super::scan::{Finalists, Scan};
 use super::top::Top;
 use super::{Hit, SimilarityQuery};
-use crate::score::Explanation;
+use crate::score::estimate::Estimator;
+use crate::score::{Explanation, QueryError};
 
 /// A segment is split over threads in parts of at least this many documents.
 const SMALLEST_PART: u32 = 16_384;
+
+/// When fewer than one document in this many matches, scoring them all beats reading the gists.
+const SPARSE: u32 = 16;
 
 /// The BM25 score that counts as half of the best possible match of words.
 const HALF_MATCH: Score = 4.0;
@@ -36,6 +42,8 @@ pub struct TopImages {
     pub(super) tie_break: Option<String>,
     pub(super) group: Option<String>,
     pub(super) text_weight: Option<Score>,
+    recall: f32,
+    estimator: Option<Arc<Estimator>>,
 }
 
 impl TopImages {
@@ -48,6 +56,8 @@ impl TopImages {
             tie_break: None,
             group: None,
             text_weight: None,
+            recall: 1.0,
+            estimator: None,
         }
     }
 
@@ -70,8 +80,8 @@ impl TopImages {
         }
     }
 
-    /// Keeps only the best hit for each value of a fast field: one shoe, not its twenty sizes.
-    /// A document is grouped by its first value, and with no value it stands alone.
+    /// Keeps only the best hit for each value of a fast field, or of a path in a JSON fast field:
+    /// one shoe, not its twenty sizes. A document is grouped by its first value, and with no value it stands alone.
     pub fn best_per(self, field: &str) -> Self {
         Self {
             group: Some(field.to_owned()),
@@ -86,6 +96,20 @@ impl TopImages {
     pub fn blend_text(self, weight: Score) -> Self {
         Self {
             text_weight: Some(weight),
+            ..self
+        }
+    }
+
+    /// Trades some hits for speed: on average, about the share `recall` of the exact hits is found.
+    /// Their scores are still exact, and there are as many of them.
+    ///
+    /// Unlike exact pages, approximate ones may repeat or skip a hit. A field whose metric is not a
+    /// cosine, such as `classic`, is searched exactly.
+    pub fn approximate(self, recall: f32) -> Self {
+        let estimator = Estimator::new(self.query.sieve.query()).filter(|_| recall < 1.0);
+        Self {
+            recall,
+            estimator: estimator.map(Arc::new),
             ..self
         }
     }
@@ -114,6 +138,12 @@ impl TopImages {
         }
     }
 
+    /// The first pass, if the search is approximate.
+    pub(super) fn gate(&self) -> Option<Gate> {
+        let estimator = self.estimator.clone().filter(|_| self.limit > 0)?;
+        Some(Gate::new(estimator, self.recall))
+    }
+
     /// What a BM25 score adds to a blend.
     #[inline]
     pub(super) fn text_share(&self, bm25: Score) -> Score {
@@ -121,15 +151,21 @@ impl TopImages {
         self.text_weight.unwrap_or(0.0) * matched
     }
 
-    fn check(&self) -> tantivy::Result<()> {
-        let refusal = match (self.text_weight, self.min_score) {
+    pub(crate) fn check_settings(&self) -> Result<(), QueryError> {
+        match (self.text_weight, self.recall) {
             (Some(weight), _) if !(0.0..=1.0).contains(&weight) => {
-                format!("the weight of the words must lie between 0 and 1, not {weight}")
+                Err(QueryError::TextWeight(weight))
             }
-            (_, least) if least.is_nan() => "the least score must be a number".to_owned(),
-            _ => return self.query.check(),
-        };
-        Err(TantivyError::InvalidArgument(refusal))
+            (_, recall) if !(recall > 0.0 && recall <= 1.0) => Err(QueryError::Recall(recall)),
+            _ if self.min_score.is_nan() => Err(QueryError::LeastScore),
+            _ => Ok(()),
+        }
+    }
+
+    fn check(&self) -> tantivy::Result<()> {
+        self.check_settings()
+            .map_err(|error| TantivyError::InvalidArgument(error.to_string()))?;
+        self.query.check()
     }
 
     /// Scans the documents of `part` that `weight` matches.
@@ -140,8 +176,16 @@ impl TopImages {
         segment: &SegmentReader,
         part: Range<DocId>,
     ) -> tantivy::Result<Finalists> {
-        let mut scan = self.for_segment(ordinal, segment)?;
+        self.check()?;
         let mut matches = weight.scorer(segment, 1.0)?;
+        let is_dense = matches.size_hint() >= segment.max_doc() / SPARSE;
+        let gate = self.gate().filter(|_| is_dense);
+        let takes_all = gate.is_some() && matches.is::<AllScorer>() && !self.requires_scoring();
+        let mut scan = Scan::new(self.clone(), gate, ordinal, segment)?;
+        if takes_all {
+            scan.collect_range(part)?;
+            return scan.harvest();
+        }
         if matches.doc() < part.start {
             matches.seek(part.start);
         }
@@ -185,7 +229,7 @@ impl Collector for TopImages {
         segment: &SegmentReader,
     ) -> tantivy::Result<Scan> {
         self.check()?;
-        Scan::new(self.clone(), ordinal, segment)
+        Scan::new(self.clone(), self.gate(), ordinal, segment)
     }
 
     fn requires_scoring(&self) -> bool {

@@ -1,74 +1,83 @@
 //! Reading a fast field to break ties or to group hits.
 
-use tantivy::columnar::{BytesColumn, Column};
+use tantivy::columnar::{BytesColumn, Column, ColumnType, MonotonicallyMappableToU64};
 use tantivy::schema::Type;
 use tantivy::{DocId, SegmentReader, TantivyError};
 
-/// The first value of each document in a fast field, as a `u64` that sorts as the value does.
+const NUMBERS: [Type; 5] = [Type::U64, Type::I64, Type::F64, Type::Bool, Type::Date];
+const OTHERS: [Type; 3] = [Type::Str, Type::Bytes, Type::Json];
+
+/// A field of numbers or dates as `u64`s that sort as they do, unless the segment has none.
+pub(super) fn numbers(segment: &SegmentReader, name: &str) -> tantivy::Result<Option<Column<u64>>> {
+    check(segment, name, &[], "numbers or dates")?;
+    let column = segment.fast_fields().u64_lenient(name)?;
+    Ok(column.map(|(column, _)| column))
+}
+
+fn check(segment: &SegmentReader, name: &str, also: &[Type], what: &str) -> tantivy::Result<()> {
+    let schema = segment.schema();
+    let (field, path) = schema
+        .find_field(name)
+        .ok_or_else(|| TantivyError::FieldNotFound(name.to_owned()))?;
+    let entry = schema.get_field_entry(field);
+    let kind = entry.field_type().value_type();
+    let is_usable = NUMBERS.contains(&kind) || also.contains(&kind);
+    if entry.is_fast() && is_usable && path.is_empty() != (kind == Type::Json) {
+        return Ok(());
+    }
+    Err(TantivyError::SchemaError(format!(
+        "`{name}` must be a fast field of {what}"
+    )))
+}
+
+/// A value as one segment knows it.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub(super) struct Key {
+    column: usize,
+    value: u64,
+}
+
+/// The first value of each document in a fast field.
 pub(super) struct Keys {
-    /// Absent if no document of the segment has a value.
-    column: Option<Column<u64>>,
-    /// For text and bytes, whose keys are ordinals that mean something only in one segment.
+    /// A JSON path has a column for each type that it holds. Text comes first.
+    columns: Vec<(Column<u64>, ColumnType)>,
+    /// The values of a column of text or bytes are ordinals into this.
     dictionary: Option<BytesColumn>,
 }
 
-const NUMBERS: [Type; 5] = [Type::U64, Type::I64, Type::F64, Type::Bool, Type::Date];
-
 impl Keys {
-    /// The keys of a field of numbers or dates, which compare across segments as they are.
-    pub fn numbers(segment: &SegmentReader, name: &str) -> tantivy::Result<Self> {
-        Self::open(segment, name, &[], "numbers or dates")
-    }
-
-    /// The keys of a field of numbers, dates, text or bytes.
-    pub fn values(segment: &SegmentReader, name: &str) -> tantivy::Result<Self> {
-        Self::open(
-            segment,
-            name,
-            &[Type::Str, Type::Bytes],
-            "numbers, dates, text or bytes",
-        )
-    }
-
-    fn open(
-        segment: &SegmentReader,
-        name: &str,
-        other_types: &[Type],
-        expected: &str,
-    ) -> tantivy::Result<Self> {
-        let entry = segment
-            .schema()
-            .get_field_entry(segment.schema().get_field(name)?);
-        let value_type = entry.field_type().value_type();
-        if !entry.is_fast() || !(NUMBERS.contains(&value_type) || other_types.contains(&value_type))
-        {
-            return Err(TantivyError::SchemaError(format!(
-                "`{name}` must be a fast field of {expected}"
-            )));
-        }
+    pub fn open(segment: &SegmentReader, name: &str) -> tantivy::Result<Self> {
+        check(segment, name, &OTHERS, "numbers, dates, text or bytes")?;
         let fast_fields = segment.fast_fields();
-        let dictionary = match value_type {
-            Type::Str => fast_fields.str(name)?.map(BytesColumn::from),
-            Type::Bytes => fast_fields.bytes(name)?,
-            _ => None,
-        };
+        let mut columns = fast_fields.u64_lenient_for_type_all(None, name)?;
+        columns.sort_by_key(|&(_, kind)| kind != ColumnType::Str);
+        let text = fast_fields.str(name)?.map(BytesColumn::from);
         Ok(Self {
-            column: fast_fields.u64_lenient(name)?.map(|(column, _)| column),
-            dictionary,
+            columns,
+            dictionary: text.or(fast_fields.bytes(name)?),
         })
     }
 
-    pub fn of(&self, doc: DocId) -> Option<u64> {
-        self.column.as_ref()?.first(doc)
+    pub fn of(&self, doc: DocId) -> Option<Key> {
+        (self.columns.iter().enumerate())
+            .find_map(|(column, (values, _))| values.first(doc).map(|value| Key { column, value }))
     }
 
-    /// A key as bytes that are equal across segments exactly when the values are.
-    pub fn portable(&self, key: u64) -> tantivy::Result<Vec<u8>> {
-        let Some(dictionary) = &self.dictionary else {
-            return Ok(key.to_le_bytes().to_vec());
+    /// A key as bytes that are equal across segments exactly when the values are. Numbers are
+    /// spelt out, since each segment picks its own type for those of a JSON path.
+    pub fn portable(&self, Key { column, value }: Key) -> tantivy::Result<Vec<u8>> {
+        let spelt = match (self.columns[column].1, &self.dictionary) {
+            (ColumnType::Str | ColumnType::Bytes, Some(dictionary)) => {
+                let mut bytes = Vec::new();
+                dictionary.ord_to_bytes(value, &mut bytes)?;
+                bytes.push(b'"');
+                return Ok(bytes);
+            }
+            (ColumnType::U64, _) => value.to_string(),
+            (ColumnType::I64, _) => i64::from_u64(value).to_string(),
+            (ColumnType::F64, _) => f64::from_u64(value).to_string(),
+            (kind, _) => format!("{kind} {value}"),
         };
-        let mut bytes = Vec::new();
-        dictionary.ord_to_bytes(key, &mut bytes)?;
-        Ok(bytes)
+        Ok(spelt.into_bytes())
     }
 }

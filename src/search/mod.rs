@@ -33,6 +33,7 @@
 //! ```
 
 mod collector;
+mod gate;
 mod keys;
 mod query;
 mod scan;

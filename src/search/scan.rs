@@ -5,12 +5,16 @@
 
 use std::cmp::Ordering;
 use std::collections::BinaryHeap;
+use std::ops::Range;
 
 use tantivy::collector::SegmentCollector;
+use tantivy::columnar::Column;
+use tantivy::fastfield::AliveBitSet;
 use tantivy::{DocAddress, DocId, Score, SegmentOrdinal, SegmentReader, TantivyError};
 
 use super::TopImages;
-use super::keys::Keys;
+use super::gate::{Gate, SAMPLE};
+use super::keys::{self, Key, Keys};
 use super::top::{Entry, Top};
 use crate::score::Rank;
 use crate::score::sieve::{BATCH, Batch};
@@ -32,13 +36,12 @@ impl Finalists {
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
 enum Group {
     Document(DocId),
-    Value(u64),
+    Value(Key),
 }
 
 /// An image that the sieve could not rule out. A greater one has a greater bound.
 struct Candidate {
     bound: Rank,
-    doc: DocId,
     image: u32,
     text_share: Score,
 }
@@ -63,23 +66,19 @@ impl PartialEq for Candidate {
 
 impl Eq for Candidate {}
 
-/// Images that wait for the sieve. A list that would say nothing is left empty.
-#[derive(Default)]
-struct Queue {
-    images: Vec<u32>,
-    docs: Vec<DocId>,
-    text_shares: Vec<Score>,
-}
-
 /// The segment collector of [`TopImages`].
 pub struct Scan {
     settings: TopImages,
     ordinal: SegmentOrdinal,
     images: SegmentImages,
+    alive: Option<AliveBitSet>,
     excluded: Vec<DocId>,
-    tie_breaks: Option<Keys>,
+    tie_breaks: Option<Column<u64>>,
     groups: Option<Keys>,
-    queue: Queue,
+    gate: Option<Gate>,
+    /// Images that wait for the sieve and, if words are blended in, what those add to each.
+    queue: Vec<u32>,
+    text_shares: Vec<Score>,
     batch: Box<Batch>,
     candidates: Vec<Candidate>,
     top: Top<Group>,
@@ -93,32 +92,30 @@ pub struct Scan {
 impl Scan {
     pub(super) fn new(
         settings: TopImages,
+        gate: Option<Gate>,
         ordinal: SegmentOrdinal,
         segment: &SegmentReader,
     ) -> tantivy::Result<Self> {
         let (images, excluded) = settings.query.open(segment)?;
+        let tie_breaks = settings.tie_break.as_deref();
+        let groups = settings.group.as_deref();
+        let depth = settings
+            .depth()
+            .max(if gate.is_some() { SAMPLE } else { 0 });
         Ok(Self {
             ordinal,
             images,
+            alive: segment.alive_bitset().cloned(),
             excluded,
-            tie_breaks: settings
-                .tie_break
-                .as_deref()
-                .map(|name| Keys::numbers(segment, name))
-                .transpose()?,
-            groups: settings
-                .group
-                .as_deref()
-                .map(|name| Keys::values(segment, name))
-                .transpose()?,
-            queue: Queue {
-                images: Vec::with_capacity(2 * BATCH),
-                ..Queue::default()
-            },
+            tie_breaks: tie_breaks.map_or(Ok(None), |name| keys::numbers(segment, name))?,
+            groups: groups.map(|name| Keys::open(segment, name)).transpose()?,
+            gate,
+            queue: Vec::with_capacity(2 * BATCH),
+            text_shares: Vec::new(),
             batch: Batch::new(),
             candidates: Vec::new(),
-            top: Top::new(settings.depth()),
-            floor: Rank::of(if settings.depth() == 0 {
+            top: Top::new(depth),
+            floor: Rank::of(if depth == 0 {
                 Score::INFINITY
             } else {
                 settings.min_score
@@ -129,16 +126,32 @@ impl Scan {
         })
     }
 
-    #[inline]
-    fn enqueue(&mut self, doc: DocId) {
-        if self.images.is_one_each() {
-            return self.queue.images.push(doc);
+    /// Takes consecutive documents, deleted ones among them.
+    pub(super) fn collect_range(&mut self, docs: Range<DocId>) -> tantivy::Result<()> {
+        if !docs.is_empty() {
+            let images = self.images.of_all(docs)?;
+            for start in images.clone().step_by(BATCH) {
+                self.offer(start..images.end.min(start.saturating_add(BATCH as u32)));
+                self.sift_full_batches();
+            }
         }
+        Ok(())
+    }
+
+    #[inline]
+    fn offer(&mut self, images: Range<u32>) {
+        match &mut self.gate {
+            Some(gate) => gate.admit(&self.images, images, &mut self.queue),
+            None => self.queue.extend(images),
+        }
+    }
+
+    #[inline]
+    fn offer_document(&mut self, doc: DocId) {
         match self.images.of(doc) {
-            Ok(images) => self.queue.images.extend(images),
+            Ok(images) => self.offer(images),
             Err(damage) => self.failure = Some(damage),
         }
-        self.queue.docs.resize(self.queue.images.len(), doc);
     }
 
     /// The rank of a visual rank once the words' share is added.
@@ -156,66 +169,55 @@ impl Scan {
         let Some(weight) = self.settings.text_weight else {
             return self.floor;
         };
-        let most = self
-            .queue
-            .text_shares
-            .iter()
-            .fold(0.0, |most: Score, &share| most.max(share));
+        let most = self.text_shares.iter().copied().fold(0.0, Score::max);
         Rank::of((self.floor.score - most - 1e-6) / (1.0 - weight).max(1e-9))
-    }
-
-    /// Sifts the first `len` images of the queue, and takes them off it.
-    fn sift(&mut self, len: usize) {
-        let floor = self.visual_floor();
-        let Queue {
-            images,
-            docs,
-            text_shares,
-        } = &self.queue;
-        self.settings
-            .query
-            .sieve
-            .sift(&self.images, &images[..len], floor, &mut self.batch);
-        for (slot, bound) in self.batch.survivors() {
-            let text_share = text_shares.get(slot).copied().unwrap_or(0.0);
-            let bound = self.blend(bound, text_share);
-            if !bound.is_below(self.floor) {
-                let (image, doc) = (images[slot], *docs.get(slot).unwrap_or(&images[slot]));
-                self.candidates.push(Candidate {
-                    bound,
-                    doc,
-                    image,
-                    text_share,
-                });
-            }
-        }
-        let Queue {
-            images,
-            docs,
-            text_shares,
-        } = &mut self.queue;
-        images.drain(..len);
-        docs.drain(..len.min(docs.len()));
-        text_shares.drain(..len.min(text_shares.len()));
-        if self.candidates.len() >= BATCH.max(self.settings.depth().saturating_mul(4)) {
-            self.score_candidates();
-        }
     }
 
     #[inline]
     fn sift_full_batches(&mut self) {
-        while self.queue.images.len() >= BATCH {
+        while self.queue.len() >= BATCH {
             self.sift(BATCH);
+        }
+    }
+
+    /// Sifts the first `len` images of the queue, and takes them off it.
+    fn sift(&mut self, len: usize) {
+        let (sieve, floor) = (&self.settings.query.sieve, self.visual_floor());
+        sieve.sift(&self.images, &self.queue[..len], floor, &mut self.batch);
+        for (slot, bound) in self.batch.survivors() {
+            let text_share = self.text_shares.get(slot).copied().unwrap_or(0.0);
+            let bound = self.blend(bound, text_share);
+            if !bound.is_below(self.floor) {
+                self.candidates.push(Candidate {
+                    bound,
+                    image: self.queue[slot],
+                    text_share,
+                });
+            }
+        }
+        self.queue.drain(..len);
+        self.text_shares.drain(..len.min(self.text_shares.len()));
+
+        // Waiting saves scores, but a gate learns only from those.
+        let depth = self.settings.depth();
+        let enough = match self.gate {
+            Some(_) => depth / 2,
+            None => BATCH.max(depth.saturating_mul(4)),
+        };
+        if self.candidates.len() > enough {
+            self.score_candidates();
+            if let (Some(gate), Some(_)) = (&mut self.gate, self.top.floor()) {
+                gate.learn(&self.images, self.top.entries().map(|entry| entry.row));
+            }
         }
     }
 
     fn score_candidates(&mut self) {
         let mut candidates = BinaryHeap::from(std::mem::take(&mut self.candidates));
-        while let Some(candidate) = candidates
-            .pop()
-            .filter(|best| !best.bound.is_below(self.floor))
+        while let Some(best) = candidates.pop()
+            && !best.bound.is_below(self.floor)
         {
-            if let Err(damage) = self.score(&candidate) {
+            if let Err(damage) = self.score(&best) {
                 self.failure = Some(damage);
             }
         }
@@ -223,43 +225,36 @@ impl Scan {
         self.candidates = candidates.into_vec();
     }
 
-    fn score(
-        &mut self,
-        &Candidate {
-            bound,
-            doc,
-            image,
-            text_share,
-        }: &Candidate,
-    ) -> tantivy::Result<()> {
-        let value = self
-            .groups
-            .as_ref()
-            .and_then(|groups| groups.of(doc))
-            .map(Group::Value);
-        let group = value.or((!self.images.is_one_each()).then_some(Group::Document(doc)));
+    fn score(&mut self, candidate: &Candidate) -> tantivy::Result<()> {
+        let row = candidate.image;
+        let (doc, image) = self.images.owner(row)?;
+        let value = self.groups.as_ref().and_then(|groups| groups.of(doc));
+        let own = (!self.images.is_one_each()).then_some(Group::Document(doc));
+        let group = value.map(Group::Value).or(own);
         let held = group.and_then(|group| self.top.rank_of(&group));
-        if held.is_some_and(|held| bound.is_below(held))
+        if held.is_some_and(|held| candidate.bound.is_below(held))
+            || self
+                .alive
+                .as_ref()
+                .is_some_and(|alive| alive.is_deleted(doc))
             || self.excluded.binary_search(&doc).is_ok()
         {
             return Ok(());
         }
         let query = self.settings.query.sieve.query();
-        let visual = query.rank(|part| self.images.row(part, image), &mut self.vectors);
+        let visual = query.rank(|part| self.images.row(part, row), &mut self.vectors);
         if visual.score.is_nan() {
             return Err(self.images.damage("a signature is not valid"));
         }
-        let rank = self.blend(visual, text_share);
+        let rank = self.blend(visual, candidate.text_share);
         if !rank.is_below(self.floor) {
+            let tie_break = self.tie_breaks.as_ref().and_then(|keys| keys.first(doc));
             let entry = Entry {
                 rank,
-                tie_break: self
-                    .tie_breaks
-                    .as_ref()
-                    .and_then(|keys| keys.of(doc))
-                    .unwrap_or(u64::MAX),
+                tie_break: tie_break.unwrap_or(u64::MAX),
                 address: DocAddress::new(self.ordinal, doc),
-                image: image - self.images.of(doc)?.start,
+                image,
+                row,
             };
             self.top.offer(entry, group);
             self.floor = self.top.floor().unwrap_or(self.floor);
@@ -273,37 +268,40 @@ impl SegmentCollector for Scan {
 
     #[inline]
     fn collect(&mut self, doc: DocId, score: Score) {
-        self.enqueue(doc);
+        self.offer_document(doc);
         if self.settings.text_weight.is_some() {
-            self.queue
-                .text_shares
-                .resize(self.queue.images.len(), self.settings.text_share(score));
+            let share = self.settings.text_share(score);
+            self.text_shares.resize(self.queue.len(), share);
         }
         self.sift_full_batches();
     }
 
     fn collect_block(&mut self, docs: &[DocId]) {
-        if self.images.is_one_each() {
-            self.queue.images.extend_from_slice(docs);
-        } else {
-            docs.iter().for_each(|&doc| self.enqueue(doc));
+        match *docs {
+            _ if self.images.is_one_each() && self.gate.is_none() => self.queue.extend(docs),
+            [first, .., last] if last.wrapping_sub(first) as usize == docs.len() - 1 => {
+                match self.images.of_all(first..last + 1) {
+                    Ok(images) => self.offer(images),
+                    Err(damage) => self.failure = Some(damage),
+                }
+            }
+            _ => docs.iter().for_each(|&doc| self.offer_document(doc)),
         }
         self.sift_full_batches();
     }
 
     fn harvest(mut self) -> Self::Fruit {
-        self.sift(self.queue.images.len());
+        self.sift(self.queue.len());
         self.score_candidates();
         if let Some(failure) = self.failure {
             return Err(failure);
         }
-        let finalists = self
-            .top
-            .into_entries()
-            .map(|(entry, group)| match (group, &self.groups) {
-                (Some(Group::Value(key)), Some(groups)) => Ok((entry, Some(groups.portable(key)?))),
-                _ => Ok((entry, None)),
-            });
+        let finalists = self.top.into_entries().map(|(entry, group)| {
+            let (Some(Group::Value(key)), Some(groups)) = (group, &self.groups) else {
+                return Ok((entry, None));
+            };
+            Ok((entry, Some(groups.portable(key)?)))
+        });
         finalists.collect::<tantivy::Result<_>>().map(Finalists)
     }
 }

@@ -16,6 +16,8 @@ pub(super) struct Entry {
     pub address: DocAddress,
     /// Among its document's images.
     pub image: u32,
+    /// Among its segment's.
+    pub row: u32,
 }
 
 impl Ord for Entry {
@@ -65,6 +67,11 @@ impl<G: Clone + Eq + Hash> Top<G> {
             .last_key_value()
             .filter(|_| self.entries.len() >= self.limit);
         last.map(|(entry, _)| entry.rank)
+    }
+
+    /// The entries, best first.
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.entries.keys()
     }
 
     /// The rank of the entry that stands for `group`.

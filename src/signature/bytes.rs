@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::record::{RecordLayout, float};
-use super::{Metric, Signature, SignatureError, Significance, global, region};
+use super::{Metric, Signature, SignatureError, Significance, gist, global, region};
 
 const MAGIC: &[u8; 3] = b"LKS";
 const VERSION: u8 = 1;
@@ -17,6 +17,7 @@ const GLOBAL_FEATURES: u8 = 4;
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub(crate) enum Part {
     Record,
+    Gist,
     Places,
     Energy,
     Homogram,
@@ -24,8 +25,9 @@ pub(crate) enum Part {
 }
 
 impl Part {
-    pub const ALL: [Self; 5] = [
+    pub const ALL: [Self; 6] = [
         Self::Record,
+        Self::Gist,
         Self::Places,
         Self::Energy,
         Self::Homogram,
@@ -49,6 +51,7 @@ impl Kind {
     pub fn row_len(&self, part: Part) -> usize {
         match part {
             Part::Record => RecordLayout::of(&self.metric).len,
+            Part::Gist => gist::len(&self.metric),
             Part::Places => self.metric.max_regions() * region::PLACE_LEN,
             _ if !self.has_global_features => 0,
             Part::Energy => global::ENERGY_LEN,

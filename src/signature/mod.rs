@@ -17,6 +17,7 @@
 
 mod bytes;
 mod error;
+pub(crate) mod gist;
 pub(crate) mod global;
 mod metric;
 pub(crate) mod record;
@@ -56,6 +57,7 @@ impl Signature {
         };
         let mut rows = Vec::with_capacity(kind.rows_len());
         RecordLayout::of(&metric).write(&vectors, &mut rows);
+        gist::write(&metric, &vectors, &mut rows);
         let bounds = regions.iter().map(|region| region.bounds);
         let places = vectors.sizes.iter().copied().zip(bounds);
         region::write_places(places, metric.max_regions(), &mut rows);

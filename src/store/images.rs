@@ -48,6 +48,25 @@ impl SegmentImages {
         images.ok_or_else(|| self.damage("a document's images are out of range"))
     }
 
+    /// The images of consecutive documents.
+    pub fn of_all(&self, docs: Range<DocId>) -> tantivy::Result<Range<u32>> {
+        Ok(self.of(docs.start)?.start..self.of(docs.end - 1)?.end)
+    }
+
+    /// The document that has an image, and the image's place among that document's.
+    pub fn owner(&self, image: u32) -> tantivy::Result<(DocId, u32)> {
+        let Some(starts) = &self.starts else {
+            return Ok((image, 0));
+        };
+        let ends = &starts.as_chunks().0[1..];
+        let doc = ends.partition_point(|&end| u32::from_le_bytes(end) <= image) as DocId;
+        let place = image.checked_sub(self.of(doc)?.start);
+        Ok((
+            doc,
+            place.ok_or_else(|| self.damage("an image has no document"))?,
+        ))
+    }
+
     #[inline]
     pub fn row(&self, part: Part, image: u32) -> &[u8] {
         self.rows(part, image..image + 1)

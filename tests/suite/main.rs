@@ -7,7 +7,15 @@ mod filter;
 mod library;
 #[cfg(feature = "neural")]
 mod neural;
+#[cfg(feature = "cli")]
+#[path = "../../examples/paint/mod.rs"]
+mod paint;
 mod pictures;
+mod random;
+mod score;
+mod search;
+mod shop;
+mod store;
 #[cfg(feature = "cli")]
 mod web;
 

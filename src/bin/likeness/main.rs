@@ -45,7 +45,7 @@ struct Common {
 #[derive(Subcommand)]
 enum Command {
     Index(index::Args),
-    Search(search::Args),
+    Search(Box<search::Args>),
     Serve(serve::Args),
     Duplicates(duplicates::Args),
     Regions(regions::Args),
@@ -69,7 +69,7 @@ fn main() -> ExitCode {
     let Cli { command, common } = Cli::parse();
     terminal::finish(|| match command {
         Command::Index(args) => index::run(args, &common),
-        Command::Search(args) => search::run(args, &common),
+        Command::Search(args) => search::run(*args, &common),
         Command::Serve(args) => serve::run(args, &common),
         Command::Duplicates(args) => duplicates::run(args, &common),
         Command::Regions(args) => regions::run(args, &common),

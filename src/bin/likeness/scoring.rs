@@ -26,7 +26,7 @@ pub struct Scoring {
         value_delimiter = ',',
         allow_hyphen_values = true
     )]
-    weights: Vec<f32>,
+    pub weights: Vec<f32>,
 }
 
 impl Scoring {

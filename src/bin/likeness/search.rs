@@ -1,8 +1,174 @@
-//! `likeness search`.
+//! `likeness search`
 
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, Result};
+use tantivy_likeness::library::{Example, Found, Library, LibraryError, Search};
+use tantivy_likeness::score::Explanation;
+use tantivy_likeness::signature::Bounds;
+
+use crate::Common;
+use crate::scoring::Scoring;
+use crate::terminal::{self, Safe};
+
+/// Find the photos that look like an example, that have some words, or both
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  likeness search beach.jpg --where 'keywords:sky AND NOT taken:2019'
+  likeness search street.jpg --crop 400,250,300,200 --top 5 --explain
+  likeness search --like heron.jpg --like egret.jpg --unlike swan.jpg
+  likeness search --text 'blue heron'")]
+pub struct Args {
+    /// The picture to look for; without any, the search is by words alone
+    image: Option<PathBuf>,
+    /// Look for an indexed photo without reading its file, and leave it out of the results
+    #[arg(long, value_name = "PHOTO", conflicts_with = "image")]
+    more_like: Option<PathBuf>,
+    /// Look for a part of the picture, in its upright pixels
+    #[arg(long, value_name = "X,Y,W,H", value_parser = crop, allow_hyphen_values = true)]
+    crop: Option<[u32; 4]>,
+    /// A picture of the kind that is wanted; may be repeated
+    #[arg(long, value_name = "IMAGE")]
+    like: Vec<PathBuf>,
+    /// A picture of a kind that is not; may be repeated
+    #[arg(long, value_name = "IMAGE")]
+    unlike: Vec<PathBuf>,
+    /// Keep the photos that pass this filter
+    #[arg(long = "where", value_name = "QUERY", allow_hyphen_values = true)]
+    filter: Option<String>,
+    /// Keep the photos that have any of these words, and rank by the words too
+    #[arg(long, value_name = "WORDS")]
+    text: Option<String>,
+    /// How much the words count beside the picture, from 0 to 1
+    #[arg(long, value_name = "W", default_value_t = Search::default().text_weight, allow_negative_numbers = true)]
+    text_weight: f32,
+    /// Keep the photos in this folder
+    #[arg(long = "in", value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// The most hits to print
+    #[arg(long, value_name = "N", default_value_t = Search::default().top)]
+    top: usize,
+    /// Skip this many better hits
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    offset: usize,
+    /// Drop the hits that score less
+    #[arg(
+        long,
+        value_name = "S",
+        default_value_t = 0.0,
+        allow_negative_numbers = true
+    )]
+    min_score: f32,
+    /// Keep the best hit for each value of a metadata column, or with `content` of identical files
+    #[arg(long, value_name = "COLUMN")]
+    best_per: Option<String>,
+    /// Search a large index faster, and find about this share of the exact hits [default: 0.95]
+    #[arg(long, value_name = "RECALL", num_args = 0..=1, require_equals = true, default_missing_value = "0.95")]
+    approximate: Option<f32>,
+    /// Say why each hit has its score
+    #[arg(long)]
+    explain: bool,
+    #[command(flatten)]
+    scoring: Scoring,
+}
 
-pub fn run(_: Args, _: &crate::Common) -> anyhow::Result<()> {
-    anyhow::bail!("`search` is not built yet")
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let library = common.place.open()?;
+    let stored = args.more_like.map(|path| stored(&library, &path));
+    let files = |paths: Vec<PathBuf>| paths.into_iter().map(Example::File).collect();
+    let search = Search {
+        example: stored.transpose()?.or(args.image.map(Example::File)),
+        crop: args.crop,
+        liked: files(args.like),
+        unliked: files(args.unlike),
+        filter: args.filter.unwrap_or_default(),
+        text: args.text.unwrap_or_default(),
+        text_weight: args.text_weight,
+        folder: args.folder,
+        top: args.top,
+        offset: args.offset,
+        min_score: args.min_score,
+        fusion: args.scoring.fusion(),
+        weights: args.scoring.weights,
+        best_per: args.best_per,
+        approximate: args.approximate,
+        explain: args.explain,
+    };
+    let hits = library.search(&search)?;
+
+    let mut out = terminal::output();
+    for hit in &hits {
+        if common.json {
+            terminal::json_line(&mut out, hit)?;
+        } else {
+            write_hit(&mut out, hit)?;
+        }
+    }
+    if hits.is_empty() && !common.json {
+        terminal::remark("no photo matches");
+    }
+    Ok(out.flush()?)
+}
+
+fn stored(library: &Library, path: &Path) -> Result<Example> {
+    let searcher = library.searcher();
+    let address = library.find_path(&searcher, path)?;
+    let address = address.ok_or_else(|| LibraryError::NotIndexed(path.to_owned()))?;
+    Ok(Example::Photo(library.photo(&searcher, address)?.id))
+}
+
+fn crop(text: &str) -> Result<[u32; 4]> {
+    let numbers = text.split(',').map(|number| number.trim().parse().ok());
+    let numbers: Option<Vec<_>> = numbers.collect();
+    numbers
+        .and_then(|numbers| numbers.try_into().ok())
+        .context("give four whole numbers of pixels from 0 up, as in 400,250,300,200")
+}
+
+fn write_hit(out: &mut impl Write, hit: &Found) -> io::Result<()> {
+    let Found { score, photo, .. } = hit;
+    write!(out, "{score:.4}  {}", Safe(photo.path.display()))?;
+    if !photo.keywords.is_empty() {
+        write!(out, "  [{}]", Safe(photo.keywords.join(", ")))?;
+    }
+    writeln!(out)?;
+    (hit.explanation.iter()).try_for_each(|explanation| write_explanation(out, explanation))
+}
+
+fn write_explanation(out: &mut impl Write, why: &Explanation) -> io::Result<()> {
+    if let Some(fusion) = &why.fusion {
+        writeln!(out, "        decided by {}", fusion.decided_by)?;
+        for source in &fusion.sources {
+            writeln!(out, "         {:.4} {}", source.score, source.source)?;
+        }
+    }
+    for found in &why.matches {
+        writeln!(
+            out,
+            "        +{:.4} region {} ({}) is {:.2} from region {} ({})",
+            found.share,
+            found.example_region,
+            percentages(found.example_bounds),
+            found.distance,
+            found.region,
+            percentages(found.bounds),
+        )?;
+    }
+    let others = [
+        (why.unliked_share, "unlike the unliked"),
+        (why.text_share, "words"),
+    ];
+    for (share, reason) in others {
+        if let Some(share) = share {
+            writeln!(out, "        +{share:.4} {reason}")?;
+        }
+    }
+    Ok(())
+}
+
+fn percentages(bounds: Bounds) -> String {
+    let [x, y, width, height] =
+        [bounds.x, bounds.y, bounds.width, bounds.height].map(|fraction| fraction * 100.0);
+    format!("{width:.0}×{height:.0}% at {x:.0},{y:.0}")
 }

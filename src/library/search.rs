@@ -1,1 +1,0 @@
-//! Searching a library by example.

@@ -1,0 +1,96 @@
+//! From the pictures that a search names to its visual query.
+
+use std::path::PathBuf;
+
+use tantivy::{DocAddress, Searcher};
+
+use super::{Search, SearchError};
+use crate::library::Library;
+use crate::picture::Picture;
+use crate::score::{ImageQuery, QueryError};
+use crate::signature::Signature;
+
+/// A picture to search by.
+#[derive(Debug, Clone)]
+pub enum Example {
+    /// A file, which need not be in the library.
+    File(PathBuf),
+    /// A picture in memory.
+    Picture(Picture),
+    /// The library's photo with this [`id`](crate::library::Photo::id). Its file is read only to
+    /// crop it.
+    Photo(u64),
+    /// A signature from the library's descriptor.
+    Signature(Signature),
+}
+
+impl Library {
+    /// The visual part of `search`, unless it names no picture.
+    pub(super) fn image_query(
+        &self,
+        searcher: &Searcher,
+        search: &Search,
+    ) -> Result<Option<ImageQuery>, SearchError> {
+        let marks = search.liked.len() + search.unliked.len();
+        if marks > ImageQuery::MAX_MARKS {
+            return Err(QueryError::TooManyMarks(marks).into());
+        }
+        let example = match &search.example {
+            Some(example) => Some(self.describe(searcher, example, search.crop)?),
+            None if search.crop.is_some() => return Err(SearchError::NeedsExample("a crop")),
+            None if marks == 0 => return Ok(None),
+            None => None,
+        };
+        let signatures = |examples: &[Example]| {
+            let signature = |example| self.describe(searcher, example, None);
+            examples
+                .iter()
+                .map(signature)
+                .collect::<Result<Vec<_>, _>>()
+        };
+        let (liked, unliked) = (signatures(&search.liked)?, signatures(&search.unliked)?);
+        let mut query = ImageQuery::with_feedback(example.as_ref(), &liked, &unliked)?;
+        if !search.weights.is_empty() {
+            query = query.with_weights(&search.weights)?;
+        }
+        if let Some(fusion) = &search.fusion {
+            query = query.fused(fusion.clone())?;
+        }
+        Ok(Some(query))
+    }
+
+    fn describe(
+        &self,
+        searcher: &Searcher,
+        example: &Example,
+        crop: Option<[u32; 4]>,
+    ) -> Result<Signature, SearchError> {
+        let picture = match (example, crop) {
+            (Example::Signature(signature), None) => return Ok(signature.clone()),
+            (Example::Signature(_), Some(_)) => return Err(SearchError::CroppedSignature),
+            (&Example::Photo(id), None) => return self.stored_signature(searcher, id),
+            (&Example::Photo(id), Some(_)) => {
+                &Picture::open(self.photo(searcher, self.address(searcher, id)?)?.path)?
+            }
+            (Example::File(path), _) => &Picture::open(path)?,
+            (Example::Picture(picture), _) => picture,
+        };
+        let picture = match crop {
+            Some([x, y, width, height]) => &picture.crop(x, y, width, height)?,
+            None => picture,
+        };
+        Ok(self.field().describe(picture)?)
+    }
+
+    pub(super) fn stored_signature(
+        &self,
+        searcher: &Searcher,
+        id: u64,
+    ) -> Result<Signature, SearchError> {
+        Ok(self.signature(searcher, self.address(searcher, id)?)?)
+    }
+
+    pub(super) fn address(&self, searcher: &Searcher, id: u64) -> Result<DocAddress, SearchError> {
+        self.find(searcher, id)?.ok_or(SearchError::NoPhoto(id))
+    }
+}
