@@ -21,6 +21,7 @@ pub(crate) mod decimal;
 mod descriptor;
 mod error;
 mod global;
+mod labelled;
 #[cfg(feature = "neural")]
 pub mod neural;
 mod own;

@@ -82,6 +82,27 @@ impl Clusters {
         })
     }
 
+    /// The mean distance from a point to the centre of its cluster.
+    pub fn mean_distance(&self) -> f32 {
+        let centres = self.centres();
+        let mut sums = [0.0; LANES];
+        for (block, labels) in self.labels.iter().enumerate() {
+            let mut own = [0.0; LANES];
+            for (cluster, centre) in zip(0.., flat(&centres).chunks_exact(self.dims)) {
+                let distances = self.sum_over_dims(block, centre, |_, offset| offset * offset);
+                for lane in 0..LANES {
+                    own[lane] = if labels[lane] == cluster {
+                        distances[lane]
+                    } else {
+                        own[lane]
+                    };
+                }
+            }
+            zip(&mut sums, own).for_each(|(sum, own)| *sum += own.sqrt());
+        }
+        sums.iter().sum::<f32>() / self.points as f32
+    }
+
     /// Cuts the most scattered cluster in two. Returns `false` if none can be cut.
     pub fn split(&mut self) -> bool {
         self.count() < usize::from(u8::MAX) && vectorized!(self.cut())
@@ -298,6 +319,13 @@ mod tests {
                 );
             }
         }
+    }
+
+    #[test]
+    fn the_mean_distance_of_two_pairs() {
+        let mut clusters = Clusters::new(ndarray::array![[0.0], [2.0], [20.0], [26.0]].view());
+        assert!(clusters.split());
+        assert_eq!(clusters.mean_distance(), (1.0 + 1.0 + 3.0 + 3.0) / 4.0);
     }
 
     #[test]

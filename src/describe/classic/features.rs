@@ -1,0 +1,166 @@
+//! Section 3.3: the colour, shape and texture of each region.
+
+use std::array;
+use std::iter::zip;
+
+use ndarray::{Array2, Axis};
+
+use super::ClassicSettings;
+use super::regions::MOST;
+use crate::vision::morphology::{dilate, erode};
+use crate::vision::wavelet::{Subbands, transform};
+
+/// The dilation, erosion and gradient of Y, I and Q.
+pub(super) const COLOR_DIMENSIONS: usize = 9;
+/// Those, then the energy of the ten subbands from coarse to fine: (3.13).
+pub(super) const DIMENSIONS: usize = COLOR_DIMENSIONS + 10;
+
+/// The mean and standard deviation of each dimension over the regions of the training photos.
+#[rustfmt::skip]
+const NORMS: [(f32, f32); DIMENSIONS] = [(0.0, 1.0); DIMENSIONS];
+
+/// Three levels of the wavelet transform of one channel.
+pub(super) struct Pyramid {
+    /// Levels 3, 2 and 1.
+    pub levels: [Subbands; 3],
+}
+
+impl Pyramid {
+    pub fn new(plane: &Array2<f32>) -> Self {
+        let first = transform(plane);
+        let second = transform(&first.ll);
+        Self {
+            levels: [transform(&second.ll), second, first],
+        }
+    }
+
+    /// The LL band, whose coefficients are the cells.
+    pub fn low(&self) -> &Array2<f32> {
+        &self.levels[0].ll
+    }
+
+    /// The ten subbands, each with the side of the square of its coefficients under one cell.
+    fn subbands(&self) -> impl Iterator<Item = (&Array2<f32>, usize)> {
+        let details = zip(&self.levels, [1, 2, 4])
+            .flat_map(|(level, side)| level.details().map(|band| (band, side)));
+        [(self.low(), 1)].into_iter().chain(details)
+    }
+}
+
+/// The feature vector of each label, before any scaling.
+pub(super) fn measure(
+    channels: &[Pyramid; 3],
+    labels: &Array2<u8>,
+    settings: &ClassicSettings,
+) -> [[f32; DIMENSIONS]; MOST] {
+    let mut vectors = [[0.0; DIMENSIONS]; MOST];
+    for (channel, (pyramid, weight)) in zip(channels, settings.channel_weights).enumerate() {
+        // (3.10) to (3.12)
+        let dilation = means(&dilate(pyramid.low()), 1, labels, |value| value);
+        let erosion = means(&erode(pyramid.low()), 1, labels, |value| value);
+        for (vector, (high, low)) in zip(&mut vectors, zip(dilation, erosion)) {
+            (vector[channel], vector[3 + channel], vector[6 + channel]) = (high, low, high - low);
+        }
+        // (3.8) and (3.9)
+        for (index, (band, side)) in pyramid.subbands().enumerate() {
+            for (vector, energy) in zip(
+                &mut vectors,
+                means(band, side, labels, |value| value * value),
+            ) {
+                vector[COLOR_DIMENSIONS + index] += weight * (energy + settings.energy_floor).ln();
+            }
+        }
+    }
+    vectors
+}
+
+/// Scales a feature vector so that the plain distance in each group is `s_c` or `s_t` of (3.14),
+/// as a mean over the group's dimensions.
+pub(super) fn weigh(vector: &[f32; DIMENSIONS], settings: &ClassicSettings) -> Vec<f32> {
+    let color = settings
+        .morphology_weights
+        .map(|weight| [weight; 3])
+        .concat();
+    let texture = &settings.subband_weights.map(|weight| [weight; 3]).concat()[2..];
+    let shares = |group: &[f32]| {
+        let total = group.iter().sum::<f32>().max(f32::MIN_POSITIVE);
+        group
+            .iter()
+            .map(|weight| weight / total)
+            .collect::<Vec<_>>()
+    };
+    zip(
+        zip(vector, NORMS),
+        [shares(&color), shares(texture)].concat(),
+    )
+    .map(|((value, (mean, spread)), weight)| (value - mean) / spread * weight.sqrt())
+    .collect()
+}
+
+/// For each label, the mean `term` of the coefficients that descend from its cells (Figure 3-5).
+fn means(
+    band: &Array2<f32>,
+    side: usize,
+    labels: &Array2<u8>,
+    term: impl Fn(f32) -> f32,
+) -> [f32; MOST] {
+    let (mut sums, mut counts) = ([0.0; MOST], [0; MOST]);
+    let mut columns = vec![0.0; band.ncols()];
+    for (rows, labels) in zip(band.axis_chunks_iter(Axis(0), side), labels.rows()) {
+        columns.fill(0.0);
+        for row in rows.rows() {
+            ndarray::aview_mut1(&mut columns).zip_mut_with(&row, |sum, &value| *sum += term(value));
+        }
+        for (columns, &label) in zip(columns.chunks(side), labels) {
+            sums[usize::from(label)] += columns.iter().sum::<f32>();
+            counts[usize::from(label)] += columns.len() * rows.nrows();
+        }
+    }
+    array::from_fn(|label| sums[label] / counts[label].max(1) as f32)
+}
+
+#[cfg(test)]
+mod tests {
+    use ndarray::array;
+
+    use super::*;
+
+    #[test]
+    fn a_cell_owns_the_square_of_coefficients_under_it() {
+        let band = array![[1.0, 1.0, 2.0], [1.0, 3.0, 4.0], [5.0, 5.0, 0.0]];
+        let energies = means(&band, 2, &array![[0, 1], [1, 2]], |value| value * value);
+        assert_eq!(
+            energies[..4],
+            [12.0 / 4.0, (4.0 + 16.0 + 25.0 + 25.0) / 4.0, 0.0, 0.0]
+        );
+    }
+
+    #[test]
+    #[cfg(feature = "eval")]
+    #[ignore = "needs LIKENESS_DATA"]
+    fn the_norms_are_those_of_the_training_photos() {
+        let data = std::path::PathBuf::from(std::env::var_os("LIKENESS_DATA").unwrap());
+        let settings = ClassicSettings::default();
+        let mut samples = Array2::zeros((0, DIMENSIONS));
+        for file in walkdir::WalkDir::new(data.join("training")).min_depth(2) {
+            let picture = crate::Picture::open(file.unwrap().path()).unwrap();
+            let image = picture.at_area(crate::describe::WORKING_AREA).unwrap();
+            let channels = crate::vision::color::yiq(&image).map(|plane| Pyramid::new(&plane));
+            let labels = super::super::regions::label(&channels, settings.cluster_weights);
+            for vector in
+                &measure(&channels, &labels, &settings)[..=labels.fold(0, |a, &b| b.max(a)).into()]
+            {
+                samples.push_row(ndarray::aview1(vector)).unwrap();
+            }
+        }
+        let found: Vec<(f32, f32)> = zip(
+            samples.mean_axis(Axis(0)).unwrap(),
+            samples.std_axis(Axis(0), 0.0),
+        )
+        .collect();
+        let agrees = |(a, b): (&(f32, f32), (f32, f32))| {
+            (a.0 - b.0).abs().max((a.1 - b.1).abs()) < 0.03 * a.1
+        };
+        assert!(zip(&found, NORMS).all(agrees), "{found:.4?}");
+    }
+}
