@@ -2,7 +2,8 @@
 
 use std::sync::Arc;
 
-use super::{Describe, Descriptor, DescriptorError, Settings};
+use super::{BoxError, Describe, Descriptor, DescriptorError, Segmentation, Settings};
+use crate::picture::Picture;
 use crate::signature::Metric;
 
 /// The settings of `standard`.
@@ -16,7 +17,8 @@ impl Settings for StandardSettings {
     const VERSION: u32 = 1;
 
     fn build(&self) -> Result<(Metric, Option<Arc<dyn Describe>>), DescriptorError> {
-        Ok((Metric::cosine(32, 1.0)?.with_max_regions(7)?, None))
+        let metric = Metric::cosine(32, 2.0)?.with_max_regions(7)?;
+        Ok((metric, Some(Arc::new(Standard(Descriptor::classic())))))
     }
 }
 
@@ -25,5 +27,19 @@ impl TryFrom<StandardSettings> for Descriptor {
 
     fn try_from(settings: StandardSettings) -> Result<Self, DescriptorError> {
         Self::from_settings(&settings)
+    }
+}
+
+/// Until the projection is fitted, the regions of `classic` in the shape of `standard`.
+struct Standard(Descriptor);
+
+impl Describe for Standard {
+    fn segment(&self, picture: &Picture) -> Result<Segmentation, BoxError> {
+        let mut found = self.0.segment(picture)?;
+        found.regions.truncate(7);
+        for region in &mut found.regions {
+            region.vector.resize(32, 0.15);
+        }
+        Ok(found)
     }
 }
