@@ -9,6 +9,9 @@ use super::format::{CAMERA_RAW, Format};
 use super::limits::{FILES, MAX_FILE_BYTES, Share, at_most};
 use super::{Kind, Picture, PictureError, PictureErrorKind};
 
+/// Enough of a file to tell its format.
+const HEAD_BYTES: u64 = 4096;
+
 /// A file's content, from [`read_file`], to hash or search for metadata before it is decoded.
 ///
 /// A large file holds a share of a memory budget that other threads may be waiting for.
@@ -19,18 +22,34 @@ pub struct FileBytes {
     _share: Share<'static>,
 }
 
-/// Reads a file of at most [`MAX_FILE_BYTES`]. Waits while other threads hold many large files.
+/// Reads a picture file of at most [`MAX_FILE_BYTES`]. Waits while other threads hold many large files.
+///
+/// A file whose first bytes show that this build cannot decode it is refused without being read further.
 pub fn read_file(path: &Path) -> Result<FileBytes, PictureError> {
     let read = || {
-        let file = File::open(path).map_err(PictureErrorKind::Io)?;
+        let mut file = File::open(path).map_err(PictureErrorKind::Io)?;
         let length = file.metadata().map_err(PictureErrorKind::Io)?.len();
+        let mut read_to = |end: u64, bytes: &mut Vec<u8>| {
+            let mut rest = file.by_ref().take(end - bytes.len() as u64);
+            rest.read_to_end(bytes).map_err(PictureErrorKind::Io)
+        };
+        let mut bytes = Vec::with_capacity(HEAD_BYTES as usize);
+        read_to(HEAD_BYTES, &mut bytes)?;
+        // Some makers' RAW files differ from a small TIFF in nothing but their name and private tags.
+        if Kind::of_extension(path) == Kind::CameraRaw
+            && matches!(
+                Format::of(&bytes),
+                Ok(Format::Tiff) | Err(PictureErrorKind::NotAPicture)
+            )
+        {
+            return Err(PictureErrorKind::foreign(CAMERA_RAW));
+        }
+        Format::of(&bytes)?;
         at_most("bytes", length, MAX_FILE_BYTES)?;
         let _share = FILES.take(length);
-        let mut bytes = Vec::with_capacity(length as usize);
+        bytes.reserve_exact((length as usize).saturating_sub(bytes.len()));
         // A pipe has no length, and a file may grow.
-        file.take(MAX_FILE_BYTES + 1)
-            .read_to_end(&mut bytes)
-            .map_err(PictureErrorKind::Io)?;
+        read_to(MAX_FILE_BYTES + 1, &mut bytes)?;
         at_most("bytes", bytes.len() as u64, MAX_FILE_BYTES)?;
         Ok(FileBytes {
             path: path.to_owned(),
@@ -44,15 +63,7 @@ pub fn read_file(path: &Path) -> Result<FileBytes, PictureError> {
 impl FileBytes {
     /// Decodes the file, as [`Picture::open`] does.
     pub fn decode(self) -> Result<Picture, PictureError> {
-        // Some makers' RAW files differ from a small TIFF in nothing but their name and private tags.
-        let is_raw = Kind::of_extension(&self.path) == Kind::CameraRaw
-            && matches!(Format::of(&self.bytes), None | Some(Format::Tiff));
-        let picture = if is_raw {
-            Err(PictureErrorKind::foreign(CAMERA_RAW).into())
-        } else {
-            Picture::from_bytes(self.bytes)
-        };
-        picture.map_err(|error| error.in_file(self.path))
+        Picture::from_bytes(self.bytes).map_err(|error| error.in_file(self.path))
     }
 }
 

@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use image::metadata::Orientation;
 use libheif_rs::{ColorSpace, HeifContext, HeifError, HeifErrorCode, LibHeif, RgbChroma};
 
-use super::{Raster, Result};
+use super::{Raster, Result, without_padding};
 use crate::picture::color::{Alpha, Converter, Model, coded_profile, icc_profile};
 use crate::picture::limits::{checked_area, room_to_decode};
 use crate::picture::{Embedded, PictureErrorKind};
@@ -27,6 +27,18 @@ pub(super) fn decode(bytes: &[u8], name: &'static str) -> Result<Raster> {
         _ => PictureErrorKind::damaged(error.message.trim_end()),
     };
     let library = &*LIBRARY;
+    // Zeros at the end may be the last block of metadata, or stand for pixels that were never copied.
+    let is_padded = |block: &[u8]| without_padding(block).len() < block.len();
+    let exif_is_padded = || {
+        embedded(bytes)
+            .and_then(|blocks| blocks.exif)
+            .is_some_and(|exif| is_padded(&exif))
+    };
+    let bytes = if is_padded(bytes) && exif_is_padded() {
+        bytes
+    } else {
+        without_padding(bytes)
+    };
     let mut context = HeifContext::read_from_bytes(bytes).map_err(fault)?;
     // Callers choose the number of threads, by how many pictures they decode at once.
     context.set_max_decoding_threads(0);

@@ -37,24 +37,16 @@ pub(super) struct Raster {
 /// Decodes a file at no less than the scale that is wanted.
 pub(super) fn raster(bytes: &[u8], scale: Scale) -> Result<Raster> {
     at_most("bytes", bytes.len() as u64, MAX_FILE_BYTES)?;
-    let decode = || match Format::of(bytes) {
-        Some(Format::Jpeg) => jpeg::decode(without_padding(bytes), scale),
-        Some(Format::Png) => png::decode(bytes),
-        Some(Format::WebP) => webp::decode(bytes),
-        Some(Format::Tiff) => tiff::decode(bytes),
-        Some(Format::Gif) => simple::decode(bytes, ImageFormat::Gif, "GIF"),
-        Some(Format::Bmp) => simple::decode(bytes, ImageFormat::Bmp, "BMP"),
-        Some(Format::Ico) => simple::decode_icon(bytes),
+    let decode = || match Format::of(bytes)? {
+        Format::Jpeg => jpeg::decode(without_padding(bytes), scale),
+        Format::Png => png::decode(bytes),
+        Format::WebP => webp::decode(bytes),
+        Format::Tiff => tiff::decode(bytes),
+        Format::Gif => simple::decode(bytes, ImageFormat::Gif, "GIF"),
+        Format::Bmp => simple::decode(bytes, ImageFormat::Bmp, "BMP"),
+        Format::Ico => simple::decode_icon(bytes),
         #[cfg(feature = "heif")]
-        Some(Format::Heif(name)) => heif::decode(without_padding(bytes), name),
-        #[cfg(not(feature = "heif"))]
-        Some(Format::Heif(name)) => Err(PictureErrorKind::unsupported(
-            name,
-            "this build lacks the `heif` feature; build with it, or export the picture as JPEG",
-        )),
-        Some(Format::Foreign(name)) => Err(PictureErrorKind::foreign(name)),
-        None if bytes.is_empty() => Err(PictureErrorKind::damaged("the file is empty")),
-        None => Err(PictureErrorKind::NotAPicture),
+        Format::Heif(name) => heif::decode(bytes, name),
     };
     // A decoder's bug on one odd file must not end a run over a hundred thousand others.
     catch_unwind(AssertUnwindSafe(decode))
@@ -62,7 +54,7 @@ pub(super) fn raster(bytes: &[u8], scale: Scale) -> Result<Raster> {
 }
 
 pub(super) fn embedded(bytes: &[u8]) -> Embedded {
-    let read = || match Format::of(bytes)? {
+    let read = || match Format::of(bytes).ok()? {
         Format::Jpeg => jpeg::embedded(bytes),
         Format::Png => png::embedded(bytes),
         Format::WebP => webp::embedded(bytes),
@@ -70,7 +62,7 @@ pub(super) fn embedded(bytes: &[u8]) -> Embedded {
         Format::Gif => simple::gif_embedded(bytes),
         #[cfg(feature = "heif")]
         Format::Heif(_) => heif::embedded(bytes),
-        _ => None,
+        Format::Bmp | Format::Ico => None,
     };
     catch_unwind(read).ok().flatten().unwrap_or_default()
 }

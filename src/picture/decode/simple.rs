@@ -13,6 +13,12 @@ use crate::picture::format::Format;
 use crate::picture::limits::{MAX_BLOCK_BYTES, checked_area, room_to_decode};
 use crate::picture::{Embedded, PictureErrorKind};
 
+/// More than LZW or run lengths can pack into a byte.
+const MAX_PIXELS_A_BYTE: u64 = 4096;
+
+/// Up to this area, a file may leave most of its canvas unpainted.
+const SMALL_AREA: u64 = 4096 * 4096;
+
 pub(super) fn decode(bytes: &[u8], format: ImageFormat, name: &'static str) -> Result<Raster> {
     let fault = |error| match error {
         ImageError::IoError(error) => PictureErrorKind::unreadable(error),
@@ -24,6 +30,11 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat, name: &'static str) -> R
         .map_err(fault)?;
     let size = decoder.dimensions();
     let area = checked_area(size.0, size.1)?;
+    if area > SMALL_AREA.max(bytes.len() as u64 * MAX_PIXELS_A_BYTE) {
+        return Err(PictureErrorKind::damaged(
+            "it states a size that its length cannot hold",
+        ));
+    }
     // A GIF's frame is decoded beside its canvas, and may claim any size.
     let mut limits = Limits::default();
     limits.max_alloc = Some(decoder.total_bytes() + MAX_BLOCK_BYTES as u64);
@@ -76,7 +87,7 @@ pub(super) fn decode_icon(bytes: &[u8]) -> Result<Raster> {
         Some((entry, bytes.get(offset..)?.get(..length)?))
     };
     let (entry, data) = largest().ok_or_else(PictureErrorKind::cut_short)?;
-    if Format::of(data) == Some(Format::Png) {
+    if matches!(Format::of(data), Ok(Format::Png)) {
         return super::png::decode(data);
     }
     let alone = [
