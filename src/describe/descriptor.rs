@@ -73,8 +73,8 @@ impl Descriptor {
         }
     }
 
-    /// Leaves out the homogram, colour and energy. That saves 224 bytes an image and some time, and
-    /// rules out fusion.
+    /// Leaves out the homogram, colour, energy and sketch. That saves 876 bytes an image and some
+    /// time, rules out fusion, and leaves duplicates to be judged by their regions.
     #[must_use]
     pub fn without_global_features(mut self) -> Self {
         self.kind.has_global_features = false;

@@ -3,6 +3,7 @@
 use image::RgbImage;
 use ndarray::Array2;
 
+use super::sketch::sketch;
 use crate::signature::global::{COLORS, GlobalFeatures, LEVELS};
 use crate::vision::{flat, vectorized, wavelet};
 
@@ -12,6 +13,7 @@ pub(super) fn features(image: &RgbImage) -> GlobalFeatures {
         energy: [&bands.lh, &bands.hl, &bands.hh].map(mean_square),
         homogram: vectorized!(homogram(&bands.ll)),
         colors: vectorized!(colors(image)),
+        sketch: vectorized!(sketch(image, &bands.ll)),
     }
 }
 

@@ -26,6 +26,7 @@ mod labelled;
 pub mod neural;
 mod own;
 mod settings;
+mod sketch;
 pub mod standard;
 
 use image::GrayImage;

@@ -44,6 +44,7 @@ use std::sync::{Arc, PoisonError, RwLock};
 use tantivy::{Index, IndexReader, ReloadPolicy, Searcher, TantivyError};
 
 pub use self::check::Health;
+pub use self::duplicates::{Duplicate, DuplicateGroup};
 pub use self::error::LibraryError;
 use self::fields::Fields;
 pub use self::photo::Photo;

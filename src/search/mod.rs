@@ -33,6 +33,7 @@
 //! ```
 
 mod collector;
+mod duplicates;
 mod gate;
 mod keys;
 mod query;
@@ -43,6 +44,7 @@ mod weight;
 use tantivy::{DocAddress, Score, Searcher};
 
 pub use self::collector::TopImages;
+pub use self::duplicates::Duplicates;
 pub use self::query::SimilarityQuery;
 use crate::score::ImageQuery;
 use crate::store::ImageField;

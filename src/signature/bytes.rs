@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::record::{RecordLayout, float};
-use super::{Metric, Signature, SignatureError, Significance, gist, global, region};
+use super::{Metric, Signature, SignatureError, Significance, gist, global, region, sketch};
 
 const MAGIC: &[u8; 3] = b"LKS";
 const VERSION: u8 = 1;
@@ -22,16 +22,18 @@ pub(crate) enum Part {
     Energy,
     Homogram,
     Color,
+    Sketch,
 }
 
 impl Part {
-    pub const ALL: [Self; 6] = [
+    pub const ALL: [Self; 7] = [
         Self::Record,
         Self::Gist,
         Self::Places,
         Self::Energy,
         Self::Homogram,
         Self::Color,
+        Self::Sketch,
     ];
 }
 
@@ -57,6 +59,7 @@ impl Kind {
             Part::Energy => global::ENERGY_LEN,
             Part::Homogram => global::HOMOGRAM_LEN,
             Part::Color => global::COLOR_LEN,
+            Part::Sketch => sketch::LEN,
         }
     }
 
@@ -67,7 +70,7 @@ impl Kind {
     }
 
     pub(super) fn rows_len(&self) -> usize {
-        self.range(Part::Color).end
+        self.range(Part::Sketch).end
     }
 
     pub fn regions_only(&self) -> Self {
@@ -166,6 +169,7 @@ impl Signature {
             && self.places().all(is_sound_place)
             && layout.is_sound(self.row(Part::Record), self.places().count())
             && (!self.has_global_features()
-                || global::are_sound(self.row(Part::Energy), self.row(Part::Color)))
+                || global::are_sound(self.row(Part::Energy), self.row(Part::Color))
+                    && sketch::is_sound(self.row(Part::Sketch)))
     }
 }

@@ -22,6 +22,7 @@ pub(crate) mod global;
 mod metric;
 pub(crate) mod record;
 mod region;
+pub(crate) mod sketch;
 
 use std::fmt;
 use std::sync::Arc;

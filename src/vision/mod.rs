@@ -6,6 +6,7 @@
 #[cfg(feature = "eval")]
 pub(crate) mod axes;
 pub(crate) mod color;
+pub(crate) mod cosines;
 pub(crate) mod extent;
 pub(crate) mod kmeans;
 pub(crate) mod morphology;

@@ -1,8 +1,96 @@
-//! `likeness duplicates`.
+//! `likeness duplicates`
 
+use std::io::{self, Write};
+use std::path::PathBuf;
+
+use anyhow::Result;
+use indicatif::HumanBytes;
+use tantivy_likeness::library::{Duplicate, DuplicateGroup, Search};
+use tantivy_likeness::search::Duplicates;
+
+use crate::Common;
+use crate::index::counted;
+use crate::terminal::{self, Safe};
+
+/// List the groups of copies of one photo, largest first; nothing is deleted
+///
+/// Copies may be resized, recompressed, brightened, mirrored or lightly cropped.
 #[derive(clap::Args)]
-pub struct Args {}
+#[command(after_help = "Examples:
+  likeness duplicates --in ~/Pictures/2019
+  likeness duplicates --where 'keywords:heron' --min-score 0.75")]
+pub struct Args {
+    /// Look among the photos that pass this filter
+    #[arg(long = "where", value_name = "QUERY", allow_hyphen_values = true)]
+    filter: Option<String>,
+    /// Look among the photos in this folder
+    #[arg(long = "in", value_name = "DIR")]
+    folder: Option<PathBuf>,
+    /// The least score of a copy, from 0 to 1; a lower one also groups similar shots and pages
+    #[arg(long, value_name = "S", default_value_t = Duplicates::DEFAULT_MIN_SCORE, allow_negative_numbers = true)]
+    min_score: f32,
+}
 
-pub fn run(_: Args, _: &crate::Common) -> anyhow::Result<()> {
-    anyhow::bail!("`duplicates` is not built yet")
+pub fn run(args: Args, common: &Common) -> Result<()> {
+    let library = common.place.open()?;
+    let query = library.matching(&Search {
+        filter: args.filter.unwrap_or_default(),
+        folder: args.folder,
+        ..Search::default()
+    })?;
+    let groups = library.duplicates(&library.searcher(), &*query, Some(args.min_score))?;
+
+    let mut out = terminal::output();
+    for group in &groups {
+        if common.json {
+            terminal::json_line(&mut out, group)?;
+        } else {
+            write_group(&mut out, group)?;
+        }
+    }
+    out.flush()?;
+    if !common.json {
+        terminal::remark(summary(&groups));
+    }
+    Ok(())
+}
+
+fn write_group(out: &mut impl Write, group: &DuplicateGroup) -> io::Result<()> {
+    for Duplicate {
+        photo,
+        score,
+        identical_to,
+        ..
+    } in &group.photos
+    {
+        let pixels = format!("{}×{}", photo.width, photo.height);
+        let bytes = HumanBytes(photo.size).to_string();
+        write!(
+            out,
+            "{score:.2} {pixels:>11} {bytes:>11}  {}",
+            Safe(photo.path.display())
+        )?;
+        if let Some(first) = *identical_to {
+            write!(
+                out,
+                "  (identical to {})",
+                Safe(group.paths[first].display())
+            )?;
+        }
+        writeln!(out)?;
+    }
+    writeln!(out)
+}
+
+fn summary(groups: &[DuplicateGroup]) -> String {
+    if groups.is_empty() {
+        return "no duplicates".to_owned();
+    }
+    let smaller = groups.iter().flat_map(|group| &group.photos[1..]);
+    format!(
+        "{}, with {} and {} beside the first of each",
+        counted(groups.len() as _, "group"),
+        counted(smaller.clone().count() as _, "file"),
+        HumanBytes(smaller.map(|copy| copy.photo.size).sum()),
+    )
 }

@@ -1,0 +1,39 @@
+//! The sketch of a picture.
+
+use image::RgbImage;
+use ndarray::Array2;
+
+use crate::signature::sketch::Sketch;
+use crate::vision::color::YIQ;
+use crate::vision::cosines::analyse;
+use crate::vision::flat;
+
+/// Chroma is taken from one pixel in this many, each way.
+const CHROMA_STEP: usize = 5;
+
+/// `luma` is the picture's, at any reduction that does not alias.
+#[inline(always)]
+pub(super) fn sketch(image: &RgbImage, luma: &Array2<f32>) -> Sketch {
+    let (width, height) = (image.width() as usize, image.height() as usize);
+    let places = |length: usize| {
+        let count = length.div_ceil(CHROMA_STEP);
+        Vec::from_iter((0..count).map(|step| (2 * step + 1) * length / (2 * count)))
+    };
+    let (xs, ys) = (places(width), places(height));
+    let pixels = image.as_raw().as_chunks::<3>().0;
+    let chroma = |weights: [f32; 3]| {
+        let [red, green, blue] = weights.map(|weight| weight / 255.0);
+        let mut plane = Vec::with_capacity(xs.len() * ys.len());
+        for y in &ys {
+            plane.extend(xs.iter().map(|x| {
+                let [r, g, b] = pixels[y * width + x].map(f32::from);
+                red * r + green * g + blue * b
+            }));
+        }
+        analyse(&plane, xs.len())
+    };
+    Sketch {
+        luma: analyse(flat(luma), luma.ncols()),
+        chroma: [chroma(YIQ[1]), chroma(YIQ[2])],
+    }
+}

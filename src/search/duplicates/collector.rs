@@ -1,0 +1,114 @@
+use tantivy::collector::{Collector, SegmentCollector};
+use tantivy::{DocId, Score, SegmentOrdinal, SegmentReader, TantivyError};
+
+use super::gathered::{Gathered, Matched};
+use crate::search::Hit;
+use crate::store::ImageField;
+
+/// Collects groups of copies of one picture, among the images of the documents that a query matches.
+///
+/// Copies may be resized, recompressed, brightened, mirrored or lightly cropped. They are told from
+/// look-alikes by a sketch that is kept with the global features, so every descriptor gives the same
+/// groups. A field without global features has no sketches: there, a pair's score is the lower of its
+/// two region scores, and [`min_score`](Self::min_score) should be chosen to suit the metric.
+///
+/// Larger groups come first, and a group's hits are in the order of their addresses. A hit's score is
+/// that of its best match in the group. The work runs on rayon's current pool.
+///
+/// ```
+/// use tantivy::query::AllQuery;
+/// use tantivy::schema::Schema;
+/// use tantivy::{Index, IndexWriter, doc};
+/// use tantivy_likeness::{Descriptor, ImageField, Picture, store};
+///
+/// let mut schema = Schema::builder();
+/// let photo = ImageField::add(&mut schema, "photo", Descriptor::standard());
+/// let index = store::create_in_ram(Index::builder().schema(schema.build()))?;
+///
+/// let noise = |seed| {
+///     let mut random = fastrand::Rng::with_seed(seed);
+///     Picture::from_rgb(20, 20, (0..20 * 20 * 3).map(|_| random.u8(..)).collect())
+/// };
+/// let mut writer: IndexWriter = index.writer_with_num_threads(1, 50_000_000)?;
+/// for picture in [noise(1)?, noise(2)?, noise(1)?.crop(1, 0, 19, 19)?] {
+///     let mut document = doc!();
+///     photo.put(&mut document, &photo.describe(&picture)?)?;
+///     writer.add_document(document)?;
+/// }
+/// writer.commit()?;
+///
+/// let groups = index.reader()?.searcher().search(&AllQuery, &photo.duplicates())?;
+/// assert_eq!(Vec::from_iter(groups.concat().iter().map(|hit| hit.address.doc_id)), [0, 2]);
+/// # Ok::<(), tantivy_likeness::Error>(())
+/// ```
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct Duplicates {
+    field: ImageField,
+    min_score: Score,
+}
+
+impl ImageField {
+    /// A collector of the groups of copies in this field.
+    pub fn duplicates(&self) -> Duplicates {
+        Duplicates {
+            field: self.clone(),
+            min_score: Duplicates::DEFAULT_MIN_SCORE,
+        }
+    }
+}
+
+impl Duplicates {
+    /// Ordinary copies score more than this, and different shots of one thing less.
+    pub const DEFAULT_MIN_SCORE: Score = 0.9;
+
+    /// Sets the least score of a copy, from 0 to 1. A lower one also groups bursts of shots, and from
+    /// 0.8 down, blank pages.
+    pub fn min_score(self, min_score: Score) -> Self {
+        Self { min_score, ..self }
+    }
+}
+
+impl Collector for Duplicates {
+    type Fruit = Vec<Vec<Hit>>;
+    type Child = Matched;
+
+    fn for_segment(
+        &self,
+        ordinal: SegmentOrdinal,
+        segment: &SegmentReader,
+    ) -> tantivy::Result<Matched> {
+        Ok(Matched {
+            ordinal,
+            images: self.field.images(segment)?,
+            docs: Vec::new(),
+        })
+    }
+
+    fn requires_scoring(&self) -> bool {
+        false
+    }
+
+    fn merge_fruits(&self, segments: Vec<Matched>) -> tantivy::Result<Vec<Vec<Hit>>> {
+        if !(0.0..=1.0).contains(&self.min_score) {
+            return Err(TantivyError::InvalidArgument(format!(
+                "the least score of a copy must lie between 0 and 1, not {}",
+                self.min_score
+            )));
+        }
+        let has_sketches = self.field.descriptor().has_global_features();
+        Ok(Gathered::new(&segments, has_sketches)?.groups(self.min_score))
+    }
+}
+
+impl SegmentCollector for Matched {
+    type Fruit = Self;
+
+    fn collect(&mut self, doc: DocId, _: Score) {
+        self.docs.push(doc);
+    }
+
+    fn harvest(self) -> Self {
+        self
+    }
+}
