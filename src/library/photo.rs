@@ -57,6 +57,13 @@ pub struct Photo {
     pub columns: BTreeMap<String, serde_json::Value>,
 }
 
+impl Photo {
+    /// Whether these are the bytes of the file as it was indexed.
+    pub fn has_content(&self, file: &[u8]) -> bool {
+        xxhash_rust::xxh3::xxh3_64(file) == self.content
+    }
+}
+
 impl Library {
     /// The photo at `address`, which `searcher` gave.
     pub fn photo(&self, searcher: &Searcher, address: DocAddress) -> Result<Photo, LibraryError> {

@@ -7,6 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 
 use tantivy_likeness::eval::{Evaluation, LabelledPhotos, Observer, Progress, Report, Scorer};
 
+use crate::sheet::{self, Sheet};
 use crate::terminal::{self, Safe};
 use crate::{descriptor, scoring};
 
@@ -29,6 +30,8 @@ pub struct Args {
     /// Also mark the first hits as right or wrong, and search again
     #[arg(long)]
     feedback: bool,
+    #[command(flatten)]
+    sheet: Sheet,
     #[command(flatten)]
     descriptor: descriptor::Choice,
     #[command(flatten)]
@@ -58,6 +61,8 @@ pub fn run(args: Args, common: &crate::Common) -> anyhow::Result<()> {
             observer,
         )
     })?;
+
+    args.sheet.write(|| sheet::eval(&report))?;
 
     let mut out = terminal::output();
     if common.json {
@@ -148,20 +153,25 @@ fn print(out: &mut impl Write, report: &Report) -> io::Result<()> {
         writeln!(out)?;
     }
 
-    let mut line = |name: &str, figure: f64| writeln!(out, "{name:32}{figure:.3}");
-    line(&precision, overall.precision)?;
-    line("mAP", overall.mean_average_precision)?;
-    line("N-S", overall.ns_score)?;
-    line("Its own first hit", report.self_first)?;
+    let line = |(name, figure)| writeln!(out, "{name:32}{figure:.3}");
+    totals(report).into_iter().try_for_each(line)
+}
+
+/// The figures over all queries, each with its name.
+pub fn totals(report: &Report) -> Vec<(String, f64)> {
+    let (cutoff, overall) = (report.cutoff, &report.overall);
+    let mut totals = vec![
+        (format!("P@{cutoff}"), overall.precision),
+        ("mAP".to_owned(), overall.mean_average_precision),
+        ("N-S".to_owned(), overall.ns_score),
+        ("Its own first hit".to_owned(), report.self_first),
+    ];
     if let Some(figure) = report.white_ground_precision {
-        line(&format!("{precision} on a white ground"), figure)?;
+        totals.push((format!("P@{cutoff} on a white ground"), figure));
     }
     if let Some(feedback) = report.feedback {
-        line(
-            &format!("Next {cutoff}, without feedback"),
-            feedback.without,
-        )?;
-        line(&format!("Next {cutoff}, with feedback"), feedback.with)?;
+        totals.push((format!("Next {cutoff}, without feedback"), feedback.without));
+        totals.push((format!("Next {cutoff}, with feedback"), feedback.with));
     }
-    Ok(())
+    totals
 }

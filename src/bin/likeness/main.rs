@@ -16,6 +16,7 @@ mod search;
 mod serve;
 mod sheet;
 mod terminal;
+mod thumbnail;
 
 use std::process::ExitCode;
 

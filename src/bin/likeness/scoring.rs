@@ -4,21 +4,21 @@ use anyhow::{Context, Result};
 use tantivy_likeness::score::{Integral, QueryError};
 use tantivy_likeness::{Fusion, FuzzyMeasure, ImageQuery, Source};
 
-#[derive(clap::Args)]
+#[derive(Default, clap::Args)]
 #[command(next_help_heading = "Scoring")]
 pub struct Scoring {
     /// Fuse regions, homogram, color and energy by a Sugeno integral
     #[arg(long)]
-    fuse: bool,
+    pub fuse: bool,
     /// Fuse with these densities, each from 0 to 1; `paper` is homogram=0.4,color=0.4,energy=0.2
     #[arg(long, value_name = "SOURCE=DENSITY,...", value_parser = densities)]
-    densities: Option<FuzzyMeasure>,
+    pub densities: Option<FuzzyMeasure>,
     /// Fuse with a measure for every subset, as in regions=0.6,color=0.3,regions+color=1
     #[arg(long, value_name = "SUBSET=MEASURE,...", value_parser = table, conflicts_with = "densities")]
-    measure: Option<FuzzyMeasure>,
+    pub measure: Option<FuzzyMeasure>,
     /// Fuse by the Choquet integral instead
     #[arg(long)]
-    choquet: bool,
+    pub choquet: bool,
     /// The weight of each group of the region distance; for classic, colour then texture
     #[arg(
         long,

@@ -10,6 +10,7 @@ use tantivy_likeness::signature::Bounds;
 
 use crate::Common;
 use crate::scoring::Scoring;
+use crate::sheet::{self, Sheet};
 use crate::terminal::{self, Safe};
 
 /// Find the photos that look like an example, that have some words, or both
@@ -70,6 +71,8 @@ pub struct Args {
     #[arg(long)]
     explain: bool,
     #[command(flatten)]
+    sheet: Sheet,
+    #[command(flatten)]
     scoring: Scoring,
 }
 
@@ -96,6 +99,8 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         explain: args.explain,
     };
     let hits = library.search(&search)?;
+    args.sheet
+        .write(|| sheet::search(&library, &search, &hits))?;
 
     let mut out = terminal::output();
     for hit in &hits {
@@ -118,7 +123,7 @@ fn stored(library: &Library, path: &Path) -> Result<Example> {
     Ok(Example::Photo(library.photo(&searcher, address)?.id))
 }
 
-fn crop(text: &str) -> Result<[u32; 4]> {
+pub fn crop(text: &str) -> Result<[u32; 4]> {
     let numbers = text.split(',').map(|number| number.trim().parse().ok());
     let numbers: Option<Vec<_>> = numbers.collect();
     numbers

@@ -1,1 +1,8 @@
-//! Tests of the web.
+//! Tests of `likeness serve` and of `--html`.
+
+mod api;
+mod browser;
+mod guard;
+mod pictures;
+mod sheets;
+mod site;

@@ -1,0 +1,217 @@
+//! The JSON API.
+
+use std::collections::BTreeMap;
+use std::hash::{DefaultHasher, Hash as _, Hasher};
+use std::sync::Arc;
+
+use axum::Json;
+use axum::extract::State;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use schemars::JsonSchema;
+use serde::{Deserialize, Serialize};
+use tantivy::collector::Count;
+use tantivy_likeness::library::{Example, Found, Library, Photo, Search};
+use tantivy_likeness::score::Explanation;
+use tantivy_likeness::{FuzzyMeasure, Source};
+
+use super::fault::Fault;
+use super::parameters::{Crop, Hash, Parameters, Question, Segments};
+use super::server::Server;
+use super::upload::{MAX_UPLOAD, Upload};
+use crate::thumbnail::{Size, is_missing};
+
+type Answer<T> = Result<Json<T>, Fault>;
+
+/// The index as a whole.
+#[derive(Serialize, JsonSchema)]
+pub struct Overview {
+    /// How many photos it has.
+    photos: u64,
+    /// Changes when a commit changes the photos.
+    revision: String,
+    /// The descriptor's name and version.
+    descriptor: String,
+    /// The densities of `fuse=true`.
+    densities: BTreeMap<Source, f32>,
+    /// The most bytes in a request's body.
+    max_upload: usize,
+}
+
+pub async fn overview(State(server): State<Arc<Server>>) -> Answer<Overview> {
+    let overview = server.searching.run(&server, |server| {
+        let library = server.library()?;
+        let searcher = library.searcher();
+        let mut revision = DefaultHasher::new();
+        searcher.generation().segments().hash(&mut revision);
+        let measure = FuzzyMeasure::default();
+        Ok(Json(Overview {
+            photos: searcher.num_docs(),
+            revision: format!("{:016x}", revision.finish()),
+            descriptor: library.field().descriptor().to_string(),
+            densities: Source::ALL
+                .map(|source| (source, measure.of(&[source])))
+                .into(),
+            max_upload: MAX_UPLOAD,
+        }))
+    });
+    overview.await
+}
+
+/// A photo or a hit, and whether its file is there now.
+#[derive(Serialize, JsonSchema)]
+pub struct Checked<T> {
+    #[serde(flatten)]
+    item: T,
+    /// The file has gone, or its drive is unplugged.
+    missing: bool,
+}
+
+pub async fn photo(
+    State(server): State<Arc<Server>>,
+    Segments(Hash(id)): Segments<Hash>,
+) -> Answer<Checked<Photo>> {
+    let photo = server.searching.run(&server, move |server| {
+        let item = server.photo(id)?;
+        let missing = is_missing(&item.path);
+        Ok(Json(Checked { item, missing }))
+    });
+    photo.await
+}
+
+/// A page of results.
+#[derive(Serialize, JsonSchema)]
+pub struct Hits {
+    /// Best first. The last page has fewer than `top`.
+    hits: Vec<Checked<Found>>,
+}
+
+pub async fn search(
+    State(server): State<Arc<Server>>,
+    Parameters(question): Parameters<Question>,
+    upload: Upload,
+) -> Answer<Hits> {
+    answer(server, question, upload, |library, search| {
+        let hits = library.search(&search)?.into_iter().map(|item| {
+            let missing = is_missing(&item.photo.path);
+            Checked { item, missing }
+        });
+        let hits = hits.collect();
+        Ok(Hits { hits })
+    })
+    .await
+}
+
+pub async fn explanation(
+    State(server): State<Arc<Server>>,
+    Segments(Hash(id)): Segments<Hash>,
+    Parameters(question): Parameters<Question>,
+    upload: Upload,
+) -> Answer<Explanation> {
+    answer(server, question, upload, move |library, search| {
+        Ok(library.explain(&search, id)?)
+    })
+    .await
+}
+
+/// The photos that pass a filter, and their commonest keywords.
+#[derive(Serialize, JsonSchema)]
+pub struct Counts {
+    /// How many pass.
+    photos: usize,
+    /// Commonest first.
+    keywords: Vec<KeywordCount>,
+}
+
+/// A keyword and how often it occurs.
+#[derive(Serialize, JsonSchema)]
+struct KeywordCount {
+    /// In lower case. The filter `keyword:"blue sky"` finds its photos.
+    keyword: String,
+    /// How many of the photos that pass have it.
+    photos: u64,
+}
+
+pub async fn keywords(
+    State(server): State<Arc<Server>>,
+    Parameters(question): Parameters<Question>,
+) -> Answer<Counts> {
+    answer(server, question, Upload::Nothing, |library, search| {
+        let (searcher, query) = (library.searcher(), library.matching(&search)?);
+        let counts = library.keyword_counts(&searcher, &query, search.top)?;
+        let count = |(keyword, photos)| KeywordCount { keyword, photos };
+        Ok(Counts {
+            photos: searcher.search(&query, &Count).map_err(Fault::internal)?,
+            keywords: counts.into_iter().map(count).collect(),
+        })
+    })
+    .await
+}
+
+/// Runs `job` on the search that a request's address and body make together.
+async fn answer<T: Send + 'static>(
+    server: Arc<Server>,
+    question: Question,
+    upload: Upload,
+    job: impl FnOnce(&Library, Search) -> Result<T, Fault> + Send + 'static,
+) -> Answer<T> {
+    let mut search = question.search()?;
+    if search.example.is_some() && !matches!(upload, Upload::Nothing) {
+        return Err(Fault::bad_request("give `photo` or a body, not both"));
+    }
+    let lane = if search.crop.is_some() || matches!(upload, Upload::Picture(_)) {
+        &server.decoding
+    } else {
+        &server.searching
+    };
+    let answer = lane.run(&server, |server| {
+        search.example = upload.example()?.or(search.example);
+        job(server.library()?, search)
+    });
+    answer.await.map(Json)
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Describing {
+    crop: Option<Crop>,
+    preview: bool,
+}
+
+/// An uploaded picture, or the part of it that `crop` names.
+#[derive(Serialize, JsonSchema)]
+pub struct Description {
+    /// Its signature, in base64. Searching by this spares sending and decoding the picture again.
+    signature: String,
+    /// Its upright width in pixels.
+    width: u32,
+    /// Its upright height in pixels.
+    height: u32,
+    /// With `preview=true`, an upright JPEG of it as a `data:` URL.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    preview: Option<String>,
+}
+
+pub async fn describe(
+    State(server): State<Arc<Server>>,
+    Parameters(Describing { crop, preview }): Parameters<Describing>,
+    upload: Upload,
+) -> Answer<Description> {
+    let description = server.decoding.run(&server, move |server| {
+        let Some(Example::Picture(mut picture)) = upload.example()? else {
+            return Err(Fault::bad_request("send a picture's bytes as the body"));
+        };
+        if let Some(Crop([x, y, width, height])) = crop {
+            picture = picture.crop(x, y, width, height)?;
+        }
+        let signature = server.library()?.field().describe(&picture)?;
+        let (width, height) = picture.dimensions();
+        let preview = preview.then(|| Size::Preview.data_url(&picture));
+        Ok(Json(Description {
+            signature: BASE64_STANDARD.encode(signature.to_bytes()),
+            width,
+            height,
+            preview: preview.transpose()?,
+        }))
+    });
+    description.await
+}

@@ -1,0 +1,65 @@
+//! Thumbnails and previews of indexed photos.
+
+use std::sync::Arc;
+
+use axum::body::Bytes;
+use axum::extract::State;
+use axum::http::header::{CACHE_CONTROL, CONTENT_TYPE};
+use axum::response::IntoResponse;
+use serde::Deserialize;
+
+use super::fault::Fault;
+use super::parameters::{Hash, Parameters, Segments};
+use super::server::Server;
+use crate::thumbnail::{Size, indexed_picture};
+
+/// About 1,500 thumbnails. The browser keeps those that it has shown, so this serves other clients
+/// and identical files.
+const CACHE_BYTES: u64 = 32 << 20;
+
+/// JPEGs by the hash of the file's bytes.
+pub type Cache = quick_cache::sync::Cache<(u64, Size), Bytes, ByLength>;
+
+#[derive(Clone)]
+pub struct ByLength;
+
+impl<K> quick_cache::Weighter<K, Bytes> for ByLength {
+    fn weight(&self, _: &K, jpeg: &Bytes) -> u64 {
+        jpeg.len() as u64
+    }
+}
+
+pub fn cache() -> Cache {
+    Cache::with_weighter(1500, CACHE_BYTES, ByLength)
+}
+
+#[derive(Deserialize)]
+pub struct Version {
+    content: Option<Hash>,
+}
+
+pub async fn picture(
+    State(server): State<Arc<Server>>,
+    Parameters(version): Parameters<Version>,
+    Segments((Hash(id), size)): Segments<(Hash, Size)>,
+) -> Result<impl IntoResponse, Fault> {
+    let photo = server
+        .searching
+        .run(&server, move |server| server.photo(id));
+    let photo = photo.await?;
+    let keeping = match version.content {
+        Some(Hash(content)) if content == photo.content => "private, max-age=31536000, immutable",
+        _ => "no-store",
+    };
+    let key = (photo.content, size);
+    let make = server.decoding.run(&server, move |_| {
+        // The encoder's buffer has room to spare, which the cache would hold on to uncounted.
+        let jpeg = size.jpeg(&indexed_picture(&photo)?)?;
+        Ok(Bytes::copy_from_slice(&jpeg))
+    });
+    let jpeg = server.pictures.get_or_insert_async(&key, make).await?;
+    Ok((
+        [(CONTENT_TYPE, "image/jpeg"), (CACHE_CONTROL, keeping)],
+        jpeg,
+    ))
+}

@@ -1,0 +1,76 @@
+//! What the requests share: the library, the thumbnails and the cores.
+
+use std::sync::{Arc, Mutex, PoisonError};
+
+use tantivy_likeness::library::{Library, Photo, SearchError};
+use tokio::sync::Semaphore;
+
+use super::fault::Fault;
+use super::pictures::{self, Cache};
+
+pub struct Server {
+    library: Library,
+    /// Held to reload, so that each commit is loaded once however many requests notice it.
+    reloading: Mutex<()>,
+    /// For work on the index alone, which never waits behind a screenful of thumbnails.
+    pub searching: Lane,
+    /// For work that decodes a picture.
+    pub decoding: Lane,
+    pub pictures: Cache,
+}
+
+impl Server {
+    pub fn new(library: Library) -> Self {
+        Self {
+            library,
+            reloading: Mutex::default(),
+            searching: Lane::new(),
+            decoding: Lane::new(),
+            pictures: pictures::cache(),
+        }
+    }
+
+    /// The library as of its last commit.
+    pub fn library(&self) -> Result<&Library, Fault> {
+        let _alone = self
+            .reloading
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
+        self.library.reload()?;
+        Ok(&self.library)
+    }
+
+    pub fn photo(&self, id: u64) -> Result<Photo, Fault> {
+        let library = self.library()?;
+        let searcher = library.searcher();
+        let address = library.find(&searcher, id)?;
+        Ok(library.photo(&searcher, address.ok_or(SearchError::NoPhoto(id))?)?)
+    }
+}
+
+/// Runs one job a core, which bounds memory. A job whose client leaves while it waits is not run.
+pub struct Lane(Arc<Semaphore>);
+
+impl Lane {
+    fn new() -> Self {
+        let cores = std::thread::available_parallelism().map_or(1, usize::from);
+        Self(Arc::new(Semaphore::new(cores)))
+    }
+
+    pub async fn run<T: Send + 'static>(
+        &self,
+        server: &Arc<Server>,
+        job: impl FnOnce(&Server) -> Result<T, Fault> + Send + 'static,
+    ) -> Result<T, Fault> {
+        let (server, turn) = (
+            Arc::clone(server),
+            Arc::clone(&self.0).acquire_owned().await,
+        );
+        let outcome = tokio::task::spawn_blocking(move || {
+            let _turn = turn;
+            job(&server)
+        });
+        let panicked = |_| Fault::internal("the index may be damaged; run `likeness check`");
+        outcome.await.map_err(panicked)?
+    }
+}

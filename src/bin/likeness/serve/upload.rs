@@ -1,0 +1,80 @@
+//! The example that a request's body brings. It lives as long as the request.
+
+use anyhow::Context;
+use axum::body::{Bytes, HttpBody};
+use axum::extract::{FromRequest, Request};
+use axum::http::header::CONTENT_TYPE;
+use axum::http::{Method, StatusCode};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
+use tantivy_likeness::library::Example;
+use tantivy_likeness::{Picture, Signature};
+
+use super::fault::Fault;
+
+pub const MAX_UPLOAD: usize = 64 << 20;
+
+pub enum Upload {
+    Nothing,
+    Picture(Bytes),
+    Signature(Signature),
+}
+
+/// A body of the type `application/json`: a picture that has been described already.
+#[derive(Deserialize, schemars::JsonSchema)]
+pub struct Described {
+    /// As `/api/describe` gave it.
+    signature: String,
+}
+
+impl<S: Send + Sync> FromRequest<S> for Upload {
+    type Rejection = Fault;
+
+    async fn from_request(request: Request, state: &S) -> Result<Self, Fault> {
+        let too_large = || {
+            let limit = MAX_UPLOAD >> 20;
+            let message = format!("an upload is {limit} MiB at most; save a smaller copy");
+            Fault::new(StatusCode::PAYLOAD_TOO_LARGE, message)
+        };
+        if request.method() != Method::POST {
+            return Ok(Self::Nothing);
+        } else if request.body().size_hint().lower() > MAX_UPLOAD as u64 {
+            return Err(too_large());
+        }
+        let kind = request.headers().get(CONTENT_TYPE).cloned();
+        let is = |name: &[u8]| {
+            kind.as_ref()
+                .is_some_and(|kind| kind.as_bytes().starts_with(name))
+        };
+        let body = Bytes::from_request(request, state).await;
+        let body = body.map_err(|refusal| match refusal.status() {
+            StatusCode::PAYLOAD_TOO_LARGE => too_large(),
+            status => Fault::new(status, refusal),
+        })?;
+        if is(b"multipart/") {
+            let message = "send the picture's bytes as the body, not in a form";
+            Err(Fault::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, message))
+        } else if is(b"application/json") {
+            let signature = signature(&body).context("cannot use the JSON body");
+            signature.map(Self::Signature).map_err(Fault::bad_request)
+        } else {
+            Ok(Self::Picture(body))
+        }
+    }
+}
+
+fn signature(json: &[u8]) -> anyhow::Result<Signature> {
+    let Described { signature } = serde_json::from_slice(json)?;
+    Ok(Signature::from_bytes(&BASE64_STANDARD.decode(signature)?)?)
+}
+
+impl Upload {
+    /// Decodes it, if it is a picture.
+    pub fn example(self) -> Result<Option<Example>, Fault> {
+        Ok(match self {
+            Self::Nothing => None,
+            Self::Picture(bytes) => Some(Example::Picture(Picture::from_bytes(bytes)?)),
+            Self::Signature(signature) => Some(Example::Signature(signature)),
+        })
+    }
+}

@@ -1,0 +1,62 @@
+//! Photos as cards with their thumbnails embedded.
+
+use std::path::Path;
+
+use indicatif::DecimalBytes;
+use maud::{Markup, html};
+use rayon::prelude::*;
+use tantivy_likeness::Picture;
+use tantivy_likeness::library::Photo;
+
+use crate::terminal;
+use crate::thumbnail::{Size, Unavailable, indexed_picture};
+
+/// Later cards have words alone, which keeps a sheet to about 50 MB.
+const MAX_PICTURES: usize = 2000;
+
+/// A card for each photo, with its label.
+pub fn cards(photos: &[(&Photo, Markup)]) -> Vec<Markup> {
+    if photos.len() > MAX_PICTURES {
+        terminal::remark(format_args!(
+            "the sheet has pictures of the first {MAX_PICTURES} photos, and names the others"
+        ));
+    }
+    let bar = terminal::progress("Thumbnails", photos.len().min(MAX_PICTURES) as u64);
+    let cards = photos.par_iter().enumerate().map(|(index, (photo, label))| {
+        let picture = (index < MAX_PICTURES).then(|| indexed_picture(photo));
+        let card = html! {
+            figure {
+                @if let Some(picture) = picture { (thumbnail(picture, &photo.path)) }
+                figcaption {
+                    p.label { (label) }
+                    (place(&photo.path))
+                    p.hint { (photo.width) " × " (photo.height) ", " (DecimalBytes(photo.size)) }
+                    p.hint { (photo.keywords.join(", ")) }
+                }
+            }
+        };
+        bar.inc(1);
+        card
+    });
+    // Small jobs, or one thread would get all the cards that have pictures.
+    cards.with_max_len(1).collect()
+}
+
+pub fn thumbnail(picture: Result<Picture, Unavailable>, path: &Path) -> Markup {
+    match picture.and_then(|picture| Ok(Size::Thumbnail.data_url(&picture)?)) {
+        Ok(url) => html! { img src=(url) alt=(name(path)); },
+        Err(reason) => html! { p.absent { (reason) } },
+    }
+}
+
+/// The file's name over its folder.
+pub fn place(path: &Path) -> Markup {
+    html! {
+        p.file title=(path.display()) { (name(path)) }
+        p.hint { (path.parent().unwrap_or(path).display()) }
+    }
+}
+
+pub fn name(path: &Path) -> std::borrow::Cow<'_, str> {
+    path.file_name().unwrap_or_default().to_string_lossy()
+}
