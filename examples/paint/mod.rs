@@ -7,6 +7,7 @@ use std::path::Path;
 
 use fastrand::Rng;
 use image::{Rgb, RgbImage};
+use tantivy_likeness::Picture;
 
 type Color = [f32; 3];
 
@@ -29,6 +30,12 @@ pub const KINDS: [&str; 8] = [
 pub struct Scene {
     pub image: RgbImage,
     pub keywords: Vec<&'static str>,
+}
+
+impl Scene {
+    pub fn picture(&self) -> Picture {
+        Picture::from_rgb(WIDTH, HEIGHT, self.image.to_vec()).expect("the pixels fill the size")
+    }
 }
 
 /// Writes `count` scenes to `folder` as PNG files, with their keywords in `keywords.csv`.

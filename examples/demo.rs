@@ -1,0 +1,95 @@
+//! A first search: indexes a folder, then ranks the photos that pass a filter by an example.
+//!
+//! ```sh
+//! cargo run --release --example demo                                  # on pictures that it paints
+//! cargo run --release --example demo -- FOLDER [EXAMPLE.jpg [FILTER]] # on your own
+//! ```
+
+mod paint;
+
+use std::fmt::Write as _;
+use std::io::IsTerminal;
+use std::path::{Path, PathBuf};
+
+use tantivy_likeness::Picture;
+use tantivy_likeness::library::{Event, Example, Library, Search, SyncOptions};
+
+fn main() -> anyhow::Result<()> {
+    let mut arguments = std::env::args_os().skip(1).map(PathBuf::from);
+    let scratch = tempfile::tempdir()?;
+    let (sources, usual_filter) = if let Some(folder) = arguments.next() {
+        (
+            SyncOptions::new().path(folder),
+            "width:>=100 AND NOT name:screenshot",
+        )
+    } else {
+        let folder = scratch.path().join("painted");
+        paint::gallery(&folder, 96);
+        let sources = SyncOptions::new().path(&folder);
+        (
+            sources.metadata(folder.join("keywords.csv")),
+            "keywords:boat OR keywords:sun",
+        )
+    };
+
+    let library = Library::open_or_create(scratch.path().join("index"), None)?;
+    library.sync(&sources, |event| {
+        if let Event::Skipped(file) = event {
+            eprintln!("skipped {:?}: {}", file.path, file.reason);
+        }
+    })?;
+
+    let first = library.search(&Search::default())?.into_iter().next();
+    let first = first.ok_or_else(|| anyhow::anyhow!("the folder has no pictures"))?;
+    let example = arguments.next().unwrap_or(first.photo.path);
+    let filter = arguments
+        .next()
+        .map_or(usual_filter.into(), |filter| filter.display().to_string());
+    let hits = library.search(&Search {
+        example: Some(Example::File(example.clone())),
+        filter: filter.clone(),
+        top: 5,
+        ..Search::default()
+    })?;
+
+    let count = library.searcher().num_docs();
+    println!(
+        "Of {count} pictures, these pass `{filter}` and look most like {}:\n",
+        name(&example)
+    );
+    for hit in &hits {
+        println!(
+            "{:.3}  {}  {:?}",
+            hit.score,
+            name(&hit.photo.path),
+            hit.photo.keywords
+        );
+    }
+    if std::io::stdout().is_terminal() {
+        draw(Vec::from_iter(
+            hits.iter().map(|hit| hit.photo.path.as_path()),
+        ))?;
+    }
+    Ok(())
+}
+
+fn name(path: &Path) -> String {
+    format!("{:?}", path.file_name().unwrap_or_default())
+}
+
+/// Draws pictures side by side in the terminal, at two pixels a character.
+fn draw(paths: Vec<&Path>) -> anyhow::Result<()> {
+    let mut lines = vec![String::new(); 5];
+    for path in paths {
+        let small = Picture::open(path)?.resized(15, 10)?.into_owned();
+        for (row, line) in (0..).zip(&mut lines) {
+            for x in 0..small.width() {
+                let [[r, g, b], [r2, g2, b2]] = [0, 1].map(|half| small[(x, 2 * row + half)].0);
+                write!(line, "\x1b[38;2;{r};{g};{b};48;2;{r2};{g2};{b2}m▀")?;
+            }
+            line.push_str("\x1b[0m ");
+        }
+    }
+    println!("\n{}", lines.join("\n"));
+    Ok(())
+}
