@@ -41,7 +41,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, PoisonError, RwLock};
 
-use tantivy::{Index, IndexReader, ReloadPolicy, Searcher, TantivyError};
+use tantivy::{Index, IndexReader, ReloadPolicy, Searcher, SegmentMeta, TantivyError};
 
 pub use self::check::Health;
 pub use self::duplicates::{Duplicate, DuplicateGroup};
@@ -56,6 +56,9 @@ pub use self::sync::{Absence, AbsentFolder, Event, Summary, SyncOptions};
 pub use self::table::{TableError, TableReport};
 use crate::describe::Descriptor;
 use crate::store::ImageField;
+
+/// Fewer photos than this are searched sooner than threads can be woken.
+const WORTH_THREADS: u32 = 32_768;
 
 /// An index of folders of photos. Share it between threads in an [`Arc`].
 ///
@@ -99,10 +102,14 @@ impl Library {
         Ok(library)
     }
 
-    fn on(path: &Path, index: Index) -> Result<Self, LibraryError> {
+    fn on(path: &Path, mut index: Index) -> Result<Self, LibraryError> {
         let failed = |cause| LibraryError::index(path, cause);
         let fields = Fields::open(path, &index.schema())?;
-        let state = State::read(path, &index.load_metas().map_err(failed)?)?;
+        let metas = index.load_metas().map_err(failed)?;
+        let state = State::read(path, &metas)?;
+        if metas.segments.iter().map(SegmentMeta::max_doc).sum::<u32>() >= WORTH_THREADS {
+            index.set_default_multithread_executor().map_err(failed)?;
+        }
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual);
         Ok(Self {
             path: path.to_owned(),

@@ -7,8 +7,8 @@ use tantivy::{DocAddress, DocId, Searcher, SegmentReader, TantivyError};
 
 use super::TopImages;
 use super::weight::SimilarityWeight;
-use crate::score::ImageQuery;
-use crate::score::sieve::Sieve;
+use crate::score::sieve::{BATCH, Batch, Sieve};
+use crate::score::{ImageQuery, Rank};
 use crate::store::{ImageField, SegmentImages};
 
 /// An [`ImageQuery`] on one field. It is cheap to clone.
@@ -52,6 +52,18 @@ impl SimilarityQuery {
     /// A collector of the `limit` best documents.
     pub fn top(self, limit: usize) -> TopImages {
         TopImages::new(self, limit)
+    }
+
+    /// Runs the kernel alone over every image of `segment`. For benchmarks.
+    #[doc(hidden)]
+    pub fn run_kernel(&self, segment: &SegmentReader) -> tantivy::Result<()> {
+        let ((images, _), mut batch) = (self.open(segment)?, Batch::new());
+        let (all, mut queue) = (images.of_all(0..segment.max_doc())?, Vec::new());
+        for start in all.clone().step_by(BATCH) {
+            queue.splice(.., (start..all.end).take(BATCH));
+            self.sieve.sift(&images, &queue, Rank::of(1.0), &mut batch);
+        }
+        Ok(())
     }
 
     /// Checks that the field has signatures that the query can score.

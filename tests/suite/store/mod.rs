@@ -59,9 +59,12 @@ fn an_index_that_reorders_documents_is_refused() {
         assert!(error.to_string().contains("cannot reorder"), "{error}");
         assert!(!Index::exists(&directory).unwrap());
 
+        // tantivy stores a sort, but not a manual mapping.
         Index::create(directory.clone(), schema.clone(), settings.clone()).unwrap();
-        let error = store::open(directory).unwrap_err();
-        assert!(error.to_string().contains("cannot reorder"), "{error}");
+        assert_eq!(
+            store::open(directory).is_err(),
+            settings.sort_by_field.is_some()
+        );
     }
 }
 

@@ -1,0 +1,139 @@
+//! An application's index on disk, with a keyword on 10% of its documents and another on 1%.
+
+use std::path::Path;
+
+use anyhow::Result;
+use fastrand::Rng;
+use rayon::prelude::*;
+use tantivy::directory::MmapDirectory;
+use tantivy::indexer::NoMergePolicy;
+use tantivy::query::{AllQuery, Query, TermQuery};
+use tantivy::schema::{Field, IndexRecordOption, STRING, Schema};
+use tantivy::{Index, IndexWriter, Searcher, TantivyDocument, Term};
+use tantivy_likeness::search::Hit;
+use tantivy_likeness::{Descriptor, ImageField, ImageQuery, Signature, store};
+use tempfile::TempDir;
+
+use crate::TOP;
+use crate::clock::Times;
+
+/// Each keyword, and the percentage of documents that have it.
+pub const FILTERS: [(&str, u8); 3] = [("all", 100), ("tenth", 10), ("hundredth", 1)];
+
+/// A document has the keywords whose percentage is above this.
+pub fn percentile(number: usize) -> u8 {
+    Rng::with_seed(!(number as u64)).u8(..100)
+}
+
+pub struct Catalog {
+    pub index: Index,
+    pub photo: ImageField,
+    pub searcher: Searcher,
+    tag: Field,
+    folder: TempDir,
+}
+
+impl Catalog {
+    /// Indexes `count` documents in order, and merges them into one segment.
+    pub fn build(
+        descriptor: &Descriptor,
+        count: usize,
+        signature: impl Fn(usize) -> Signature + Sync,
+    ) -> Result<Self> {
+        let mut schema = Schema::builder();
+        let tag = schema.add_text_field("tag", STRING);
+        let photo = ImageField::add(&mut schema, "photo", descriptor.clone());
+        let (folder, index) = create(schema.build())?;
+        let mut writer: IndexWriter = index.writer_with_num_threads(1, 1_000_000_000)?;
+        writer.set_merge_policy(Box::new(NoMergePolicy));
+        for start in (0..count).step_by(10_000) {
+            let numbers = start..count.min(start + 10_000);
+            let signatures: Vec<_> = numbers.clone().into_par_iter().map(&signature).collect();
+            for (number, signature) in numbers.zip(signatures) {
+                let mut document = TantivyDocument::new();
+                for (word, _) in FILTERS[1..]
+                    .iter()
+                    .filter(|(_, share)| percentile(number) < *share)
+                {
+                    document.add_text(tag, word);
+                }
+                photo.put(&mut document, &signature)?;
+                writer.add_document(document)?;
+            }
+        }
+        writer.commit()?;
+        if let segments @ [_, _, ..] = &index.searchable_segment_ids()?[..] {
+            writer.merge(segments).wait()?;
+            writer.garbage_collect_files().wait()?;
+        }
+        let searcher = index.reader()?.searcher();
+        Ok(Self {
+            index,
+            photo,
+            searcher,
+            tag,
+            folder,
+        })
+    }
+
+    pub fn filter(&self, word: &str) -> Box<dyn Query> {
+        let term = Term::from_field_text(self.tag, word);
+        match word {
+            "all" => Box::new(AllQuery),
+            _ => Box::new(TermQuery::new(term, IndexRecordOption::Basic)),
+        }
+    }
+
+    /// A whole search, from the example to the hits. It is exact at a `recall` of 1.
+    pub fn search(
+        &self,
+        word: &str,
+        query: impl Into<ImageQuery>,
+        recall: f32,
+    ) -> Result<Vec<Hit>> {
+        let mut top = self.photo.similar_to(query).top(TOP);
+        if recall < 1.0 {
+            top = top.approximate(recall);
+        }
+        Ok(self.searcher.search(&self.filter(word), &top)?)
+    }
+
+    pub fn time(&self, word: &str, queries: &[Signature], recall: f32) -> Result<Times> {
+        Times::of(queries, |query| self.search(word, query, recall))
+    }
+
+    /// The share of the exact hits that a search for `recall` finds.
+    pub fn recall<'a, Q>(&self, word: &str, queries: &'a [Q], recall: f32) -> Result<f64>
+    where
+        &'a Q: Into<ImageQuery>,
+    {
+        let mut found = 0;
+        for query in queries {
+            let (exact, rough) = (
+                self.search(word, query, 1.0)?,
+                self.search(word, query, recall)?,
+            );
+            found += rough.iter().filter(|hit| exact.contains(hit)).count();
+        }
+        Ok(found as f64 / (queries.len() * TOP) as f64)
+    }
+
+    pub fn bytes(&self) -> Result<u64> {
+        let lens = std::fs::read_dir(&self.folder)?.map(|file| Ok(file?.metadata()?.len()));
+        lens.sum()
+    }
+}
+
+/// A folder on the disk that the build is on.
+pub fn scratch() -> Result<TempDir> {
+    Ok(TempDir::new_in(Path::new(env!("CARGO_TARGET_TMPDIR")))?)
+}
+
+pub fn create(schema: Schema) -> Result<(TempDir, Index)> {
+    let folder = scratch()?;
+    let directory = MmapDirectory::open(&folder)?;
+    Ok((
+        folder,
+        store::open_or_create(Index::builder().schema(schema), directory)?,
+    ))
+}

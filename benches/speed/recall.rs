@@ -1,0 +1,40 @@
+//! What an approximate search finds, by the recall that is asked for and the kind of query.
+
+use anyhow::Result;
+use tantivy_likeness::{Descriptor, Fusion, ImageQuery};
+
+use crate::catalog::Catalog;
+use crate::clock::Times;
+use crate::corpus::Corpus;
+use crate::table::{Table, figure};
+
+pub fn run(corpus: &Corpus) -> Result<Table> {
+    let catalog = Catalog::build(&Descriptor::standard(), 100_000, |at| {
+        corpus.views[at].clone()
+    })?;
+    let whole = Vec::from_iter(corpus.queries.iter().map(ImageQuery::new));
+    let crops = Vec::from_iter(corpus.crops.iter().map(ImageQuery::new));
+    let fused = whole
+        .iter()
+        .map(|query| query.clone().fused(Fusion::default()));
+    let fused = fused.collect::<Result<_, _>>()?;
+
+    let mut table = Table::new("Recall (and ms) when asked for | 0.8 | 0.95 | 0.99");
+    for (kind, word, queries) in [
+        ("A whole photo", "all", &whole),
+        ("A quarter of one", "all", &crops),
+        ("Fused", "all", &fused),
+        ("10% pass a filter", "tenth", &whole),
+    ] {
+        let cells = [0.8, 0.95, 0.99].into_iter().map(|recall| {
+            let times = Times::of(queries, |query| catalog.search(word, query, recall))?;
+            let found = catalog.recall(word, queries, recall)?;
+            Ok(format!("{found:.3} ({})", figure(times.median())))
+        });
+        table.row(format!(
+            "{kind} | {}",
+            cells.collect::<Result<Vec<_>>>()?.join(" | ")
+        ));
+    }
+    Ok(table)
+}

@@ -1,0 +1,117 @@
+//! A shop: 300,000 products of 1 to 8 images, half of them in stock and under 50, with a tenth
+//! replaced between commits while one client searches without pause.
+
+use std::ops::Bound;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::thread;
+
+use anyhow::Result;
+use fastrand::Rng;
+use tantivy::collector::DocSetCollector;
+use tantivy::query::{BooleanQuery, Query, RangeQuery, TermQuery};
+use tantivy::schema::{FAST, INDEXED, IndexRecordOption, STORED, Schema};
+use tantivy::{IndexWriter, Term, doc};
+use tantivy_likeness::{Descriptor, ImageField, Signature, store};
+
+use crate::clock::{Times, seconds};
+use crate::corpus::{self, Corpus};
+use crate::table::{Table, figure};
+use crate::{TOP, catalog};
+
+const PRODUCTS: u64 = 300_000;
+const ROUNDS: u64 = 5;
+
+pub fn run(corpus: &Corpus) -> Result<Table> {
+    let mut table = Table::new(
+        "Descriptor | Search | Queries a second | ms | Replacing 30,000 and committing, s",
+    );
+    let mobilenet = serde_json::from_str(r#"{"name": "mobilenet"}"#)?;
+    let neural = corpus::views(&mobilenet, &corpus.photos, 2000)?;
+    let neural_queries = corpus::views(&mobilenet, &corpus.query_photos, 50)?;
+    trade(
+        &mut table,
+        Descriptor::standard(),
+        &corpus.views,
+        &corpus.queries,
+    )?;
+    trade(&mut table, mobilenet, &neural, &neural_queries)?;
+    Ok(table)
+}
+
+fn trade(
+    table: &mut Table,
+    descriptor: Descriptor,
+    views: &[Signature],
+    queries: &[Signature],
+) -> Result<()> {
+    let descriptor = descriptor.without_global_features();
+    let mut schema = Schema::builder();
+    let sku = schema.add_u64_field("sku", INDEXED | STORED);
+    let in_stock = schema.add_bool_field("in_stock", INDEXED | STORED);
+    let price = schema.add_u64_field("price", FAST | STORED);
+    let photo = ImageField::add(&mut schema, "photo", descriptor.clone());
+    let (_folder, index) = catalog::create(schema.build())?;
+
+    let (mut rng, mut images) = (Rng::with_seed(1), 0..);
+    let mut writer: IndexWriter = index.writer_with_num_threads(1, 500_000_000)?;
+    for number in 0..PRODUCTS {
+        let mut product = doc!(sku => number, in_stock => rng.u8(..5) > 0, price => rng.u64(..80));
+        for image in images.by_ref().take(rng.usize(1..=8)) {
+            photo.put(&mut product, &corpus::mixed(&descriptor, views, image))?;
+        }
+        writer.add_document(product)?;
+    }
+    writer.commit()?;
+
+    let reader = index.reader()?;
+    let is = |term| Box::new(TermQuery::new(term, IndexRecordOption::Basic)) as Box<dyn Query>;
+    let cheap = RangeQuery::new(
+        Bound::Unbounded,
+        Bound::Excluded(Term::from_field_u64(price, 50)),
+    );
+    let filter = vec![is(Term::from_field_bool(in_stock, true)), Box::new(cheap)];
+    let filter = BooleanQuery::intersection(filter);
+
+    let mut reprice = || {
+        let searcher = reader.searcher();
+        for number in rng.choose_multiple(0..PRODUCTS, PRODUCTS as usize / 10) {
+            let term = Term::from_field_u64(sku, number);
+            for address in searcher.search(&is(term.clone()), &DocSetCollector)? {
+                let mut product = store::document(&searcher, address, &[price])?;
+                product.add_u64(price, rng.u64(..80));
+                writer.delete_term(term.clone());
+                writer.add_document(product)?;
+            }
+        }
+        writer.commit()?;
+        Ok(reader.reload()?)
+    };
+    for (kind, recall) in [("exact", 1.0), ("approximate", 0.95)] {
+        let is_open = AtomicBool::new(true);
+        let client = || {
+            let examples = queries
+                .iter()
+                .cycle()
+                .take_while(|_| is_open.load(Ordering::Relaxed));
+            let times = examples.map(|example| {
+                let top = || photo.similar_to(example).top(TOP).approximate(recall);
+                Ok(seconds(|| Ok(reader.searcher().search(&filter, &top())?))?.0 * 1e3)
+            });
+            times.collect::<Result<Vec<_>>>()
+        };
+        let (updates, times) = thread::scope(|scope| {
+            let client = scope.spawn(client);
+            let updates = seconds(|| (0..ROUNDS).try_for_each(|_| reprice()));
+            is_open.store(false, Ordering::Relaxed);
+            (updates, client.join().expect("the client does not panic"))
+        });
+        let (elapsed, times) = (updates?.0, times?);
+        let (rate, update) = (
+            figure(times.len() as f64 / elapsed),
+            figure(elapsed / ROUNDS as f64),
+        );
+        let (name, times) = (descriptor.name(), Times::from(times));
+        table.row(format!("`{name}` | {kind} | {rate} | {times} | {update}"));
+    }
+    Ok(())
+}
