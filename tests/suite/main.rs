@@ -2,6 +2,8 @@
 
 #[cfg(feature = "eval")]
 mod descriptors;
+#[cfg(feature = "cli")]
+mod duplicates;
 mod filter;
 #[cfg(feature = "cli")]
 mod library;

@@ -1,0 +1,70 @@
+//! `likeness duplicates`.
+
+use std::fs;
+
+use assert_cmd::cargo::cargo_bin_cmd;
+use serde_json::{Value, json};
+
+use super::*;
+
+#[test]
+fn groups_come_largest_first_with_identical_files_marked() {
+    let home = tempfile::tempdir().unwrap();
+    let photos = dunce::canonicalize(home.path()).unwrap().join("photos");
+    let jpeg = |picture: Picture, side| picture.to_jpeg(side, 90).unwrap();
+    let files = [
+        ("new/a-small.jpg", jpeg(scene(4), 200)),
+        ("new/city.jpg", jpeg(scene(4), 384)),
+        ("old/city.jpg", jpeg(scene(4), 384)),
+        ("old/other.jpg", jpeg(scene(12), 384)),
+        ("scans/blank.jpg", jpeg(page(Style::Blank, 1), 300)),
+        ("scans/copy.jpg", jpeg(page(Style::Blank, 1), 300)),
+        ("scans/next.jpg", jpeg(page(Style::Blank, 2), 300)),
+    ];
+    for (name, bytes) in &files {
+        fs::create_dir_all(photos.join(name).parent().unwrap()).unwrap();
+        fs::write(photos.join(name), bytes).unwrap();
+    }
+    let run = |args: &[&str]| {
+        let mut command = cargo_bin_cmd!("likeness");
+        command
+            .current_dir(&photos)
+            .args(args)
+            .arg("--index")
+            .arg(home.path().join("index"))
+            .assert()
+    };
+    let text =
+        |args: &[&str]| String::from_utf8(run(args).success().get_output().stdout.clone()).unwrap();
+    let groups = |args: &[&str]| -> Vec<Value> {
+        let lines = text(&[&["duplicates", "--json"], args].concat());
+        lines
+            .lines()
+            .map(|line| serde_json::from_str(line).unwrap())
+            .collect()
+    };
+    let paths = |places: &[usize]| {
+        json!(Vec::from_iter(
+            places.iter().map(|&at| photos.join(files[at].0))
+        ))
+    };
+    run(&["index", "."]).success();
+
+    let [cities, blanks] = groups(&[]).try_into().unwrap();
+    assert_eq!(
+        [&cities["paths"], &blanks["paths"]],
+        [&paths(&[1, 2, 0]), &paths(&[4, 5])]
+    );
+    let marks = [0, 1, 2].map(|at| cities["photos"][at]["identical_to"].as_u64());
+    assert_eq!(marks, [None, Some(0), None]);
+    assert_eq!(text(&["duplicates"]).matches("identical to").count(), 2);
+
+    let [inside] = groups(&["--in", "new"]).try_into().unwrap();
+    assert_eq!(inside["paths"], paths(&[1, 0]));
+    let [named] = groups(&["--where", "name:city"]).try_into().unwrap();
+    assert_eq!(named["paths"], paths(&[1, 2]));
+    assert_eq!(groups(&["--min-score", "1"])[0]["paths"], paths(&[1, 2]));
+
+    let refusal = run(&["duplicates", "--min-score", "90"]).failure();
+    assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("between 0 and 1"));
+}
