@@ -10,6 +10,7 @@ use tantivy_likeness::search::Duplicates;
 
 use crate::Common;
 use crate::index::counted;
+use crate::sheet::{self, Sheet};
 use crate::terminal::{self, Safe};
 
 /// List the groups of copies of one photo, largest first; nothing is deleted
@@ -17,7 +18,7 @@ use crate::terminal::{self, Safe};
 /// Copies may be resized, recompressed, brightened, mirrored or lightly cropped.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
-  likeness duplicates --in ~/Pictures/2019
+  likeness duplicates --in ~/Pictures/2019 --html copies.html
   likeness duplicates --where 'keywords:heron' --min-score 0.75")]
 pub struct Args {
     /// Look among the photos that pass this filter
@@ -29,6 +30,8 @@ pub struct Args {
     /// The least score of a copy, from 0 to 1; a lower one also groups similar shots and pages
     #[arg(long, value_name = "S", default_value_t = Duplicates::DEFAULT_MIN_SCORE, allow_negative_numbers = true)]
     min_score: f32,
+    #[command(flatten)]
+    sheet: Sheet,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -39,6 +42,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         ..Search::default()
     })?;
     let groups = library.duplicates(&library.searcher(), &*query, Some(args.min_score))?;
+    args.sheet.write(|| sheet::duplicates(&groups))?;
 
     let mut out = terminal::output();
     for group in &groups {

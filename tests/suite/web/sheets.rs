@@ -20,7 +20,7 @@ fn a_sheet_replaces_nothing_but_a_sheet() {
         ("photos", "it is a folder"),
         ("nowhere/sheet.html", "folder does not exist"),
     ];
-    for command in [&["search"][..], &["eval", "photos"]] {
+    for command in [&["search"][..], &["duplicates"], &["eval", "photos"]] {
         for (path, words) in refusals {
             let before = fs::read(album.path(path)).ok();
             let output = album

@@ -20,9 +20,9 @@ const FILES: [(&str, &[(&str, &str)]); 4] = [
     (
         "text/javascript",
         files![
-            "address.js" "api.js" "crop.js" "detail.js" "dom.js" "example.js" "explanation.js"
-            "filter.js" "fusion.js" "grid.js" "main.js" "marks.js" "picture.js" "results.js"
-            "status.js" "tile.js" "upload.js"
+            "address.js" "api.js" "conditions.js" "crop.js" "detail.js" "dom.js" "example.js"
+            "explanation.js" "filter.js" "fusion.js" "grid.js" "main.js" "marks.js" "picture.js"
+            "results.js" "status.js" "tile.js" "upload.js"
         ],
     ),
 ];

@@ -2,6 +2,7 @@
 
 mod cards;
 mod curves;
+mod duplicates;
 mod eval;
 mod search;
 
@@ -13,6 +14,7 @@ use anyhow::{Context, Result, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
 use maud::{Markup, PreEscaped, html};
 
+pub use self::duplicates::duplicates;
 pub use self::eval::eval;
 pub use self::search::search;
 

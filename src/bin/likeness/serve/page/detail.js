@@ -30,6 +30,8 @@ export async function show(query) {
     return;
   }
   opened = query.open;
+  // Scrolling along behind the dialog loads further pages.
+  grid.reveal(opened);
   const { name, parts } = await contents(query, signal).catch((error) => ({
     name: "Photo",
     parts: [make("p", { className: "problem" }, ...sentence(error))],
@@ -106,10 +108,7 @@ function facts(photo) {
 function turn(step) {
   const hits = grid.hits();
   const next = hits[hits.findIndex(({ id }) => id === opened) + step];
-  if (!next) return;
-  // Scrolling along behind the dialog loads further pages.
-  grid.reveal(next.id);
-  go({ open: next.id }, "detail");
+  if (next) go({ open: next.id }, "detail");
 }
 
 const close = () => go({ open: "" });
@@ -119,6 +118,8 @@ find("#next", HTMLElement).onclick = () => turn(1);
 find("#close", HTMLElement).onclick = close;
 find("#adopt", HTMLElement).onclick = () => go(startingFrom({ photo: current().open }));
 dialog.oncancel = close;
+// A browser may skip `cancel` if the page has not been touched yet.
+dialog.onclose = () => dialog.open || close();
 dialog.onclick = ({ target }) => target === dialog && close();
 dialog.onkeydown = (event) => {
   const step = { ArrowLeft: -1, ArrowRight: 1 }[event.key];

@@ -1,6 +1,7 @@
 // The filter that the user types, and the keyword counts that add to it.
 
 import { current, go } from "./address.js";
+import { isChosen, toggled } from "./conditions.js";
 import { find, isModified, make } from "./dom.js";
 
 /**
@@ -39,37 +40,14 @@ export function showKeywords(keywords) {
  * @param {number} photos
  */
 function chip(keyword, photos) {
-  const condition = `keyword:"${keyword.replace(/["\\]/g, "\\$&")}"`;
-  const { chosen, rest } = split(current().where);
-  const isChosen = chosen.includes(condition);
-  const onclick = () => {
-    const others = chosen.filter((other) => other !== condition);
-    const typed = /\bOR\b|\|\|/.test(rest) && !chosen.length ? `(${rest})` : rest;
-    go({ where: [typed, ...others, isChosen ? "" : condition].filter(Boolean).join(" ") });
-  };
+  const onclick = () => go({ where: toggled(input.value, keyword) });
   return make(
     "button",
-    { ariaPressed: String(isChosen), onclick },
+    { ariaPressed: String(isChosen(current().where, keyword)), onclick },
     make("bdi", {}, keyword),
     " ",
     make("span", {}, photos.toLocaleString("en")),
   );
-}
-
-/**
- * Parts a filter into the conditions that chips have put at its end, and what stands before them.
- * @param {string} where
- */
-function split(where) {
-  const chosen = [];
-  let rest = where.trim();
-  for (let last; (last = /(?:^|\s)(keyword:"(?:[^"\\]|\\.)*")$/s.exec(rest));) {
-    const before = rest.slice(0, last.index).trim();
-    if (/(\b(AND|OR|NOT)|&&|\|\|)$/.test(before)) break;
-    chosen.unshift(last[1]);
-    rest = before;
-  }
-  return { chosen, rest };
 }
 
 function apply() {

@@ -29,8 +29,9 @@ export const focus = () => tabStop?.link.focus();
  * @param {string} id
  */
 export function reveal(id) {
-  setTabStop(tiles.find((tile) => tile.hit.id === id));
-  tabStop?.element.scrollIntoView({ block: "nearest" });
+  const tile = tiles.find((tile) => tile.hit.id === id);
+  setTabStop(tile ?? tabStop);
+  tile?.element.scrollIntoView({ block: "nearest" });
 }
 
 /**

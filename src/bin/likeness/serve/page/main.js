@@ -88,7 +88,8 @@ async function poll() {
     fusion.offer(overview.densities);
     if (!shown.search) watch(follow, results.place);
     else if (overview.revision !== revision || !refresh.hidden) {
-      if (!revision || (scrollY < NEAR_TOP && !current().open)) searchAgain();
+      const isIdle = scrollY < NEAR_TOP && !current().open && !status.isBusy();
+      if (!revision || isIdle) searchAgain();
       else refresh.hidden = false;
     }
     revision = overview.revision;

@@ -23,9 +23,11 @@ export function sentence(error) {
   return marked(text.replace(/^[a-z](?=[a-z]* )/, (letter) => letter.toUpperCase()));
 }
 
-/** @param {boolean} isBusy */
-export function setBusy(isBusy) {
-  main.ariaBusy = String(isBusy);
+export const isBusy = () => main.ariaBusy === "true";
+
+/** @param {boolean} busy */
+export function setBusy(busy) {
+  main.ariaBusy = String(busy);
 }
 
 /** @param {unknown} error */

@@ -53,7 +53,7 @@ export class Tile {
    * @param {Hit} hit
    */
   suits({ content, missing }) {
-    return content === this.hit.content && missing === this.hit.missing;
+    return content === this.hit.content && missing === Boolean(this.link.querySelector(".absent"));
   }
 
   /**
