@@ -93,7 +93,9 @@ def qdrant(data: Data, datatype: str) -> Iterator[Run]:
             encode(image),
             {"tag": [word for word, share in FILTERS.items() if percentile < share < 100]},
         )
-        for number, (image, percentile) in enumerate(zip(data.images, data.percentiles))
+        for number, (image, percentile) in enumerate(
+            zip(data.images, data.percentiles, strict=True)
+        )
     ]
     vectors = qe.EdgeVectorParams(
         data.images[0].shape[1],
@@ -129,13 +131,16 @@ def qdrant(data: Data, datatype: str) -> Iterator[Run]:
     name = f"Qdrant Edge {version('qdrant-edge-py')}, `{datatype}`"
     exact = Run(f"{name}, exact", True, [], [], loaded, plain_bytes)
     graph = Run(f"{name}, HNSW", False, [], [], built, disk_bytes(folder / "segments"))
-    for word, unoptimized in zip(FILTERS, before):
+    for word, unoptimized in zip(FILTERS, before, strict=True):
         times, truth = search(word, qe.SearchParams(exact=True))
         exact.milliseconds.append(min(times, unoptimized, key=lambda one: float(np.median(one))))
         exact.recalls.append(1.0)
         for ef in EFS:
             times, hits = search(word, qe.SearchParams(hnsw_ef=ef))
-            shared = [{a.id for a in one} & {b.id for b in two} for one, two in zip(hits, truth)]
+            shared = [
+                {a.id for a in one} & {b.id for b in two}
+                for one, two in zip(hits, truth, strict=True)
+            ]
             recall = sum(map(len, shared)) / (TOP * len(shared))
             if recall >= RECALL:
                 break
