@@ -115,8 +115,10 @@ fn load_pieces<S: Simd>(simd: S, bytes: &[u8], stride: usize) -> u8x64<S> {
     if stride == PIECE {
         return u8x64::from_slice(simd, &bytes[..4 * PIECE]);
     }
-    let [a, b, c, d] =
-        [0, 1, 2, 3].map(|at| u8x16::from_slice(simd, &bytes[at * stride..][..PIECE]));
+    let a = u8x16::from_slice(simd, &bytes[..PIECE]);
+    let b = u8x16::from_slice(simd, &bytes[stride..][..PIECE]);
+    let c = u8x16::from_slice(simd, &bytes[2 * stride..][..PIECE]);
+    let d = u8x16::from_slice(simd, &bytes[3 * stride..][..PIECE]);
     a.combine(b).combine(c.combine(d))
 }
 

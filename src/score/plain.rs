@@ -86,12 +86,13 @@ impl Example {
 /// (3.14): the weighted sum of each group's Euclidean distance.
 #[inline(always)]
 pub(super) fn distance(metric: &Metric, one: &[f32], other: &[f32]) -> f32 {
-    let mut sum = 0.0;
-    for group in metric.groups() {
-        sum +=
-            group.weight * squared_distance(&one[group.range.clone()], &other[group.range]).sqrt();
+    let (split, [first_weight, second_weight]) = metric.split();
+    let ((one, one_rest), (other, other_rest)) = (one.split_at(split), other.split_at(split));
+    let first = first_weight * squared_distance(one, other).sqrt();
+    if one_rest.is_empty() {
+        return first;
     }
-    sum
+    first + second_weight * squared_distance(one_rest, other_rest).sqrt()
 }
 
 /// (3.17), over `share`. The thesis prints the ratio of the shares as `share / other_share`, which
@@ -124,9 +125,9 @@ fn squared_distance(one: &[f32], other: &[f32]) -> f32 {
             sums[lane] += (one[lane] - other[lane]) * (one[lane] - other[lane]);
         }
     }
-    let rest = one_rest
-        .iter()
-        .zip(other_rest)
-        .map(|(one, other)| (one - other) * (one - other));
-    sums.into_iter().chain(rest).sum()
+    let mut sum = sums.iter().sum();
+    for (one, other) in one_rest.iter().zip(other_rest) {
+        sum += (one - other) * (one - other);
+    }
+    sum
 }

@@ -133,12 +133,18 @@ impl Metric {
         self.is_cosine
     }
 
+    /// Where the first group ends, and the weights of both.
+    #[inline]
+    pub(crate) fn split(&self) -> (usize, [f32; 2]) {
+        (self.lengths[0].into(), self.weights)
+    }
+
     #[inline]
     pub(crate) fn groups(&self) -> impl Iterator<Item = Group> + use<> {
-        let split = usize::from(self.lengths[0]);
+        let (split, weights) = self.split();
         ([0..split, split..self.dimensions()]
             .into_iter()
-            .zip(self.weights))
+            .zip(weights))
         .filter(|(range, _)| !range.is_empty())
         .map(|(range, weight)| Group { range, weight })
     }

@@ -16,19 +16,18 @@ impl Dot for Avx2 {
         self
     }
 
-    /// Four products meet in each 16-bit sum, and the image's side of each is up to 255. So their
-    /// codes may add up to 128, of which rounding takes 2.
+    /// Eight products meet in each 16-bit sum, and the image's side of each is up to 255. So the
+    /// codes of one sign may add up to 128, of which rounding takes 4.
     fn scale(self, vector: &[f32]) -> f32 {
-        let sums = vector.chunks(STEP).flat_map(|step| {
-            [0, 2].map(|lane| {
-                [0, 1, 4, 5]
-                    .iter()
-                    .filter_map(|at| step.get(lane + at))
-                    .map(|value| value.abs())
-                    .sum::<f32>()
-            })
-        });
-        sums.fold(0.0, f32::max) / 126.0
+        let mut greatest = 0.0f32;
+        for values in vector.chunks(2 * STEP) {
+            let mut sums = [0.0; 4];
+            for (dimension, value) in values.iter().enumerate() {
+                sums[dimension & 2 | usize::from(*value < 0.0)] += value.abs();
+            }
+            greatest = sums.into_iter().fold(greatest, f32::max);
+        }
+        greatest / 124.0
     }
 
     fn position(self, row: usize, dimension: usize, _width: usize) -> usize {
@@ -37,7 +36,7 @@ impl Dot for Avx2 {
 
     #[inline(always)]
     fn dots(self, codes: &Codes, one: &[u8], other: &[u8]) -> i32x16<Self> {
-        dots(self, codes, one, other)
+        dots(self, codes, one).combine(dots(self, codes, other))
     }
 
     #[inline(always)]
@@ -48,23 +47,25 @@ impl Dot for Avx2 {
 
 kernel!(
     #[inline]
-    fn dots(simd: Avx2, codes: &Codes, one: &[u8], other: &[u8]) -> i32x16<Avx2> {
-        let (one, other) = (one.as_chunks::<STEP>().0, other.as_chunks::<STEP>().0);
-        let mut sums = [_mm256_setzero_si256(); 2];
-        for ((one, other), step) in one.iter().zip(other).zip(&codes.steps[..one.len()]) {
-            let low = i8x32::from_slice(simd, &step.0[..32]).into();
-            let high = i8x32::from_slice(simd, &step.0[32..]).into();
-            for (sum, bytes) in sums.iter_mut().zip([one, other]) {
-                let [first, second]: [i32; 2] = bytemuck::cast(*bytes);
-                let products = _mm256_add_epi16(
-                    _mm256_maddubs_epi16(_mm256_set1_epi32(first), low),
-                    _mm256_maddubs_epi16(_mm256_set1_epi32(second), high),
-                );
-                *sum = _mm256_add_epi32(*sum, _mm256_madd_epi16(products, _mm256_set1_epi16(1)));
+    fn dots(simd: Avx2, codes: &Codes, image: &[u8]) -> i32x8<Avx2> {
+        let rows: &[[i8; 4 * ROWS]] = bytemuck::cast_slice(&codes.steps[..image.len() / STEP]);
+        let words = &image.as_chunks::<4>().0[..rows.len()];
+        let sum = |words: &[[u8; 4]], rows: &[[i8; 4 * ROWS]]| {
+            let mut narrow = _mm256_setzero_si256();
+            for (word, rows) in words.iter().zip(rows) {
+                let word = _mm256_set1_epi32(i32::from_le_bytes(*word));
+                let rows = i8x32::load_array_ref(simd, rows).into();
+                narrow = _mm256_add_epi16(narrow, _mm256_maddubs_epi16(word, rows));
             }
+            _mm256_madd_epi16(narrow, _mm256_set1_epi16(1))
+        };
+        let ((words, last_words), (rows, last_rows)) =
+            (words.as_chunks::<4>(), rows.as_chunks::<4>());
+        let mut wide = sum(last_words, last_rows);
+        for (words, rows) in words.iter().zip(rows) {
+            wide = _mm256_add_epi32(wide, sum(words, rows));
         }
-        let (one, other): (i32x8<_>, i32x8<_>) = (sums[0].simd_into(simd), sums[1].simd_into(simd));
-        one.combine(other)
+        wide.simd_into(simd)
     }
 );
 

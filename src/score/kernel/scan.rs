@@ -91,8 +91,8 @@ impl<D: Dot> Scan<'_, D> {
                     (distances[pair], terms[pair]) = (distance, weight * agreement);
                 }
             }
-            for (term, distance) in terms.iter_mut().zip(distances) {
-                let distance = (distance - slack) * (1.0 - self.sign * RELATIVE_SLACK);
+            for (term, distance) in terms.iter_mut().zip(&distances) {
+                let distance = (*distance - slack) * (1.0 - self.sign * RELATIVE_SLACK);
                 *term *= decay(simd, distance.max(0.0));
             }
             (f32x16::load_array_ref(simd, bounds) + sum_rows(terms)).store_array(bounds);
