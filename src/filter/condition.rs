@@ -15,10 +15,14 @@ use super::period::Period;
 use super::range::bound;
 use super::{ColumnKind, FilterError, FilterParser, MAX_NESTING};
 
+/// How many endings the last word of `"grey her"*` may take. tantivy reserves 2 kB for each.
+const MAX_ENDINGS: u32 = 4096;
+
 impl FilterParser {
     /// The query for one condition. `group` names the field of the enclosing `name:( )`.
     pub(super) fn condition(&self, text: &str, group: Option<&str>) -> Result<Part, FilterError> {
         let malformed = || FilterError::Syntax(text.to_owned());
+        self.refuse_comparison_without_colon(text)?;
         // tantivy's grammar recurses on these without limit, should it take a quote differently.
         if text.matches('(').chain(text.matches("NOT")).count() > MAX_NESTING {
             return Err(FilterError::TooDeep);
@@ -47,6 +51,26 @@ impl FilterParser {
         Ok(match boost {
             Some(boost) => boosted(part, boost),
             None => part,
+        })
+    }
+
+    /// `price<50` would be the words `price` and `50`, and match nothing in silence.
+    fn refuse_comparison_without_colon(&self, text: &str) -> Result<(), FilterError> {
+        let Some((name, rest)) = text.find(['<', '>', '=', '!']).map(|at| text.split_at(at)) else {
+            return Ok(());
+        };
+        if name.is_empty() && rest.starts_with(['=', '!']) && rest.contains('=') {
+            return Err(FilterError::Syntax(text.to_owned()));
+        }
+        if rest.trim_matches('!').is_empty() || self.resolve(name).is_err() {
+            return Ok(());
+        }
+        Err(FilterError::NoColon {
+            typed: text.to_owned(),
+            meant: match rest.strip_prefix("!=") {
+                Some(value) => format!("NOT {name}:{value}"),
+                None => format!("{name}:{}", rest.trim_start_matches('=')),
+            },
         })
     }
 
@@ -119,7 +143,7 @@ impl FilterParser {
                 [(_, start)] if is_prefix => return Ok(Some(starting_with(start))),
                 _ if is_prefix => {
                     let mut query = PhrasePrefixQuery::new_with_offset(terms);
-                    query.set_max_expansions(u32::MAX);
+                    query.set_max_expansions(MAX_ENDINGS);
                     return Ok(Some(Box::new(query)));
                 }
                 // tantivy would also look for the number 12 in a JSON field.

@@ -27,6 +27,14 @@ pub enum FilterError {
          `name:<5`, `name:[1 TO 5]` or `name:IN [a b]`"
     )]
     Syntax(String),
+    /// A comparison is written as in SQL, such as `price<50`.
+    #[error("cannot read `{typed}` in the filter; write `{meant}`")]
+    NoColon {
+        /// The condition as typed.
+        typed: String,
+        /// The condition that was probably meant.
+        meant: String,
+    },
     /// A name is neither a field nor a column.
     #[error("the filter names `{name}`, which is unknown; use one of: {}", .known.join(", "))]
     UnknownName {

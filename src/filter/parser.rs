@@ -83,7 +83,13 @@ impl FilterParser {
         if filter.len() > MAX_LENGTH {
             return Err(FilterError::TooLong(filter.len()));
         }
-        logic::query(self, &token::tokens(filter)?)
+        // Phones and word processors curl quotation marks as they are typed.
+        let curled: &[char] = if filter.contains('"') {
+            &[]
+        } else {
+            &['“', '”', '„']
+        };
+        logic::query(self, &token::tokens(&filter.replace(curled, "\""))?)
     }
 
     pub(super) fn resolve<'a>(&'a self, name: &'a str) -> Result<Target<'a>, FilterError> {

@@ -146,6 +146,9 @@ fn classify(word: String) -> Token {
         "NOT" => Token::Not,
         // Words to a person, but not to tantivy's grammar.
         "IN" | "-" => Token::Condition(format!("\"{word}\"")),
+        _ if word.starts_with('-') && word.parse::<f64>().is_ok() => {
+            Token::Condition(format!("\"{word}\""))
+        }
         _ => Token::Condition(word),
     }
 }

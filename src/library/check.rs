@@ -1,9 +1,13 @@
 //! Verifies a library.
 
+use std::collections::BTreeSet;
+use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
-use tantivy::Index;
+use tantivy::directory::error::OpenReadError;
+use tantivy::index::SegmentComponent;
+use tantivy::{Index, IndexMeta};
 
 use super::{Library, LibraryError, entries, home};
 
@@ -25,11 +29,12 @@ impl Library {
     /// It takes a path because a damaged library may not open.
     pub fn check(path: impl AsRef<Path>) -> Result<Health, LibraryError> {
         let path = path.as_ref();
-        let (index, damaged) = damaged_files(path)?;
-        let mut health = Health::default();
-        if !damaged.is_empty() {
-            let problem = |file| format!("{} fails its checksum", path.join(file).display());
-            health.problems.extend(damaged.iter().map(problem));
+        let (index, problems) = verified(path)?;
+        let mut health = Health {
+            photos: 0,
+            problems,
+        };
+        if !health.problems.is_empty() {
             return Ok(health);
         }
         let library = Self::on(path, index)?;
@@ -60,26 +65,56 @@ impl Library {
     }
 }
 
-fn damaged_files(path: &Path) -> Result<(Index, Vec<PathBuf>), LibraryError> {
-    let version = |index: &Index| {
-        let metas = index
+/// The index, and what is wrong with the files of its last commit.
+fn verified(path: &Path) -> Result<(Index, Vec<String>), LibraryError> {
+    let metas = |index: &Index| {
+        index
             .load_metas()
-            .map_err(|cause| LibraryError::index(path, cause))?;
-        let segments = Vec::from_iter(metas.segments.iter().map(|segment| segment.id()));
-        Ok::<_, LibraryError>((metas.opstamp, segments))
+            .map_err(|cause| LibraryError::index(path, cause))
     };
+    let index = home::open(path)?;
     loop {
-        let index = home::open(path)?;
-        let before = version(&index)?;
-        match index.validate_checksum() {
-            Ok(damaged) => {
-                let mut damaged = Vec::from_iter(damaged);
-                damaged.sort();
-                return Ok((index, damaged));
-            }
-            // A writer has merged a file away meanwhile.
-            Err(_) if version(&index)? != before => {}
-            Err(cause) => return Err(LibraryError::damaged(path, cause)),
+        let before = metas(&index)?;
+        let problems = file_problems(path, &index, &before, |_| true);
+        // Otherwise a writer may have merged a file away meanwhile.
+        if problems.is_empty() || metas(&index)?.list_segment_files() == before.list_segment_files()
+        {
+            return Ok((index, problems));
         }
     }
+}
+
+/// What is wrong with those files of a commit whose extension `is_wanted`.
+///
+/// [`Index::validate_checksum`] would stop at the first file that is cut short, and pass over any
+/// that its list of files has lost.
+pub(super) fn file_problems(
+    path: &Path,
+    index: &Index,
+    metas: &IndexMeta,
+    is_wanted: impl Fn(&OsStr) -> bool,
+) -> Vec<String> {
+    let mut files = BTreeSet::from_iter(metas.list_segment_files());
+    for segment in &metas.segments {
+        files.remove(&segment.relative_path(SegmentComponent::TempStore));
+        if !segment.has_deletes() {
+            files.remove(&segment.relative_path(SegmentComponent::Delete));
+        }
+    }
+    let problem = |file: &PathBuf| {
+        let problem = match index.directory().validate_checksum(file) {
+            Ok(true) => return None,
+            Ok(false) => "fails its checksum".to_owned(),
+            Err(OpenReadError::FileDoesNotExist(_)) => "is missing".to_owned(),
+            Err(OpenReadError::IoError { io_error, .. }) if io_error.raw_os_error().is_some() => {
+                format!("cannot be read: {io_error}")
+            }
+            Err(_) => "is cut short, or overwritten at its end".to_owned(),
+        };
+        Some(format!("{} {problem}", path.join(file).display()))
+    };
+    let wanted = files
+        .iter()
+        .filter(|file| file.extension().is_some_and(&is_wanted));
+    wanted.filter_map(problem).collect()
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use tantivy::TantivyError;
-use tantivy::directory::error::LockError;
+use tantivy::directory::error::{LockError, OpenReadError};
 
 use super::TableError;
 use crate::describe::DescriptorError;
@@ -63,6 +63,24 @@ impl LibraryError {
             TantivyError::LockFailure(LockError::LockBusy, _) => Self::Busy(path),
             TantivyError::DataCorruption(cause) => Self::damaged(&path, format_args!("{cause:?}")),
             cause => Self::Index { path, cause },
+        }
+    }
+
+    /// A failure to open what has been committed is damage, unless the system refused.
+    pub(super) fn unopened(path: &Path, cause: TantivyError) -> Self {
+        match &cause {
+            TantivyError::OpenReadError(OpenReadError::IoError {
+                io_error: error, ..
+            })
+            | TantivyError::IoError(error)
+                if error.raw_os_error().is_some() =>
+            {
+                Self::index(path, cause)
+            }
+            TantivyError::LockFailure(..) | TantivyError::DataCorruption(_) => {
+                Self::index(path, cause)
+            }
+            _ => Self::damaged(path, cause),
         }
     }
 

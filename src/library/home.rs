@@ -32,7 +32,7 @@ pub(super) fn open(path: &Path) -> Result<Index, LibraryError> {
         return Err(LibraryError::NotFound(path.to_owned()));
     }
     let index = store::open(directory(path)?);
-    let index = index.map_err(|cause| LibraryError::damaged(path, cause))?;
+    let index = index.map_err(|cause| LibraryError::unopened(path, cause))?;
     words::register(index.tokenizers());
     Ok(index)
 }

@@ -113,7 +113,9 @@ impl Library {
         let reader = index.reader_builder().reload_policy(ReloadPolicy::Manual);
         Ok(Self {
             path: path.to_owned(),
-            reader: reader.try_into().map_err(failed)?,
+            reader: reader
+                .try_into()
+                .map_err(|cause| LibraryError::unopened(path, cause))?,
             index,
             fields,
             state: RwLock::new(Arc::new(state)),

@@ -1,5 +1,6 @@
 //! The one writer of a library.
 
+use std::ffi::OsStr;
 use std::path::PathBuf;
 
 use tantivy::merge_policy::LogMergePolicy;
@@ -10,7 +11,7 @@ use super::entries::{self, Entry};
 use super::location::Location;
 use super::record::Record;
 use super::state::State;
-use super::{Library, LibraryError};
+use super::{Library, LibraryError, check};
 use crate::signature::Signature;
 
 /// Describing is far slower than indexing, so one indexing thread keeps up with many.
@@ -39,6 +40,14 @@ impl<'a> Writer<'a> {
             .garbage_collect_files()
             .wait()
             .map_err(library.failed())?;
+        // These files decide what is deleted, and a merge would give their damage a new checksum.
+        let metas = library.index.load_metas().map_err(library.failed())?;
+        let decides = |extension: &OsStr| extension == "fast" || extension == "del";
+        if let Some(problem) =
+            check::file_problems(&library.path, &library.index, &metas, decides).pop()
+        {
+            return Err(LibraryError::damaged(&library.path, problem));
+        }
         library.reload()?;
         let state = State::clone(&library.state());
         Ok(Self {

@@ -87,13 +87,13 @@ impl PinningDirectory {
         if let Some(pin) = pins.get(&path).and_then(Weak::upgrade) {
             return pin;
         }
-        let pin = Arc::new(self.open_signatures(&path).ok());
+        let pin = Arc::new(self.open_with_footer(&path).ok());
         pins.retain(|_, pin| pin.strong_count() > 0);
         pins.insert(path, Arc::downgrade(&pin));
         pin
     }
 
-    fn open_signatures(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
+    fn open_with_footer(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
         let file = self.inner.get_file_handle(path)?;
         if file.len() < SHORTEST_FILE {
             return Err(OpenReadError::wrap_io_error(
@@ -109,14 +109,14 @@ impl Directory for PinningDirectory {
     fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
         match path.extension().and_then(|extension| extension.to_str()) {
             Some("store") => Ok(Arc::new(PinnedStore {
-                store: self.inner.get_file_handle(path)?,
+                store: self.open_with_footer(path)?,
                 _signatures: self.pin(path.with_extension(EXTENSION)),
             })),
             Some(EXTENSION) => match self.pinned(path).as_deref() {
                 Some(Some(file)) => Ok(Arc::clone(file)),
-                _ => self.open_signatures(path),
+                _ => self.open_with_footer(path),
             },
-            _ => self.inner.get_file_handle(path),
+            _ => self.open_with_footer(path),
         }
     }
 

@@ -1,11 +1,16 @@
 //! XMP, inside a picture or beside it.
 
+use std::collections::HashSet;
+
 use roxmltree::{Document, Node};
 
 use super::{Caption, items, joined, local_time, tidy};
 
 /// The largest packet that is read.
 pub(super) const MAX_MIB: u64 = 16;
+
+/// About a second's work. A packet with years of edits in it needs a thousandth of that.
+const MAX_WORK: usize = 200_000_000;
 
 const RDF: &str = "http://www.w3.org/1999/02/22-rdf-syntax-ns#";
 const DC: &str = "http://purl.org/dc/elements/1.1/";
@@ -23,6 +28,8 @@ pub(in crate::library) enum XmpError {
     NotUtf8,
     #[error("it is not well-formed XML: {0}")]
     Xml(#[from] roxmltree::Error),
+    #[error("it has far more attributes or namespaces than XMP has")]
+    TooDense,
     #[error("it has no rdf:RDF element, so it is not XMP")]
     NotXmp,
 }
@@ -33,6 +40,9 @@ pub(super) fn read(packet: &[u8]) -> Result<(Caption, Caption), XmpError> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(packet);
     if is_malformed {
         return Err(XmpError::NotUtf8);
+    }
+    if parsing_work(&text) > MAX_WORK {
+        return Err(XmpError::TooDense);
     }
     let document = Document::parse(text.trim_matches(|c: char| c.is_whitespace() || c == '\0'))?;
     let rdf = document
@@ -63,6 +73,21 @@ pub(super) fn read(packet: &[u8]) -> Result<(Caption, Caption), XmpError> {
         ..Caption::default()
     };
     Ok((caption, digitised))
+}
+
+/// An upper bound on the parser's comparisons, which are of each attribute with all in its tag, and
+/// at each declaration of all the namespaces with each other.
+fn parsing_work(text: &str) -> usize {
+    let squared = |count: usize| count.saturating_mul(count);
+    let attributes = text.split('<').map(|tag| squared(tag.matches('=').count()));
+    let prefixes = || {
+        text.split("xmlns")
+            .skip(1)
+            .map(|rest| rest.split('=').next())
+    };
+    let namespaces =
+        squared(HashSet::<_>::from_iter(prefixes()).len()).saturating_mul(prefixes().count());
+    attributes.fold(namespaces, usize::saturating_add)
 }
 
 /// The values of a property of the photo itself, whether it is written as an attribute, an element

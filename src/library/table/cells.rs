@@ -144,6 +144,8 @@ impl Column<'_> {
         self.for_each(|_, value| {
             if value.is_string() || value.is_object() || value.is_array() {
                 *value = tidy(&text(value)).into();
+            } else if value.is_f64() {
+                *value = value.as_f64().and_then(numbers::simplest).into();
             }
         });
         let known = self.values().filter(|value| !is_blank(value)).count();

@@ -12,16 +12,14 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 const HEADER_ROWS: usize = 20;
 
 pub(super) fn read(text: &str, key: Option<&str>) -> Result<Sheet, TableError> {
-    let (separator, header_row, headings) = header(text, key)?;
+    let (separator, ..) = header(text, key)?;
+    let text = tighten(text, char::from(separator))?;
+    let (separator, header_row, headings) = header(&text, key)?;
     if headings.len() > MAX_COLUMNS {
         return Err(TableError::TooManyColumns);
     }
     let mut lines = Vec::new();
-    for (number, source, record) in records(text, separator).skip(header_row + 1) {
-        // The parser lets an open quote swallow the rows after it.
-        if source.trim().contains('\n') && source.matches('"').count() % 2 == 1 {
-            return Err(TableError::OpenQuote(number));
-        }
+    for (number, record) in records(&text, separator).skip(header_row + 1) {
         let cells = record.iter().map(str::trim).enumerate();
         let cells = cells.filter(|(_, cell)| !cell.is_empty());
         let cells = Vec::from_iter(cells.map(|(column, cell)| (column, cell.into())));
@@ -40,11 +38,36 @@ pub(super) fn read(text: &str, key: Option<&str>) -> Result<Sheet, TableError> {
     })
 }
 
+/// Mends the two slips with quotes that the parser takes in silence. A space before an opening quote
+/// would make it text, and is dropped. A quote left open would swallow rows, and is an error.
+fn tighten(text: &str, separator: char) -> Result<String, TableError> {
+    let ends = [separator, '\n'];
+    let (mut tight, mut rest) = (String::with_capacity(text.len()), text);
+    while !rest.is_empty() {
+        let cell = rest.trim_start_matches(' ');
+        let mut quoted = 0;
+        while cell[quoted..].starts_with('"') {
+            let open = || TableError::OpenQuote(tight.matches('\n').count() + 1);
+            quoted += cell[quoted + 1..].find('"').ok_or_else(open)? + 2;
+        }
+        let end = cell[quoted..]
+            .find(ends)
+            .map_or(cell.len(), |at| quoted + at + 1);
+        let after_quote = cell[quoted..end].trim_end_matches(ends).trim();
+        if cell[..quoted].contains('\n') && !after_quote.is_empty() {
+            return Err(TableError::OpenQuote(tight.matches('\n').count() + 1));
+        }
+        tight.push_str(&cell[..end]);
+        rest = &cell[end..];
+    }
+    Ok(tight)
+}
+
 /// The separator and the row that give the surest key column and then the most headings.
 fn header(text: &str, key: Option<&str>) -> Result<(u8, usize, Vec<String>), TableError> {
     let candidates = SEPARATORS.into_iter().flat_map(|separator| {
         let rows = records(text, separator).take(HEADER_ROWS).enumerate();
-        rows.map(move |(row, (_, _, record))| {
+        rows.map(move |(row, (_, record))| {
             let headings = record
                 .iter()
                 .take(MAX_COLUMNS + 1)
@@ -63,8 +86,8 @@ fn header(text: &str, key: Option<&str>) -> Result<(u8, usize, Vec<String>), Tab
     best.ok_or(TableError::Empty)
 }
 
-/// Each record, with the number of its first line and its source.
-fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, &str, StringRecord)> {
+/// Each record, with the number of its first line.
+fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, StringRecord)> {
     let mut reader = ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -80,6 +103,6 @@ fn records(text: &str, separator: u8) -> impl Iterator<Item = (usize, &str, Stri
             .filter(|&is_read| is_read)?;
         let source = text.get(start.byte() as usize..reader.position().byte() as usize)?;
         let blank_lines = source.len() - source.trim_start_matches('\n').len();
-        Some((start.line() as usize + blank_lines, source, record))
+        Some((start.line() as usize + blank_lines, record))
     })
 }

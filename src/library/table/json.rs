@@ -4,6 +4,13 @@ use serde_json::{Deserializer, Map, Value};
 
 use super::{Line, MAX_COLUMNS, Sheet, TableError};
 
+/// Whether one of the first lines opens an object. Any comment before it is then named as the fault.
+pub(super) fn is_likely(text: &str) -> bool {
+    let opens_object = |line: &str| line.starts_with("{\"");
+    text.trim_start_matches('[').trim_start().starts_with('{')
+        || text.lines().take(3).any(opens_object)
+}
+
 pub(super) fn read(text: &str) -> Result<Sheet, TableError> {
     let mut sheet = Sheet {
         headings: Vec::new(),

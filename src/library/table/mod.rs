@@ -110,7 +110,7 @@ impl Table {
         let start = text.trim_start();
         let sheet = if start.is_empty() {
             return Err(TableError::Empty);
-        } else if start.trim_start_matches('[').trim_start().starts_with('{') {
+        } else if json::is_likely(start) {
             json::read(&text)?
         } else {
             csv::read(&text, key)?
@@ -149,10 +149,15 @@ impl Table {
         if key.is_none() {
             named.remove(key_column);
         }
+        let key_name = key.map(|_| named[key_column].0.clone());
         named.sort_by(|a, b| a.0.cmp(&b.0));
         for (name, mut column) in named.into_iter().filter(|(_, column)| !column.is_empty()) {
-            let kind =
-                cells::interpret(&name, &mut column, sheet.has_semicolons, &mut table.remarks);
+            let mut remarks = Vec::new();
+            let kind = cells::interpret(&name, &mut column, sheet.has_semicolons, &mut remarks);
+            // Names that are mostly numbers are no slip.
+            if key_name.as_ref() != Some(&name) {
+                table.remarks.append(&mut remarks);
+            }
             table.columns.extend(kind.map(|kind| (name.clone(), kind)));
             let name = Arc::<str>::from(name);
             for cell in column.into_iter().filter(|cell| !cell.value.is_null()) {

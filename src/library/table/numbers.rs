@@ -1,4 +1,4 @@
-//! Numbers as spreadsheets show them: `1,250.75`, `1 250,75`, `$19.50`.
+//! Numbers as spreadsheets show them: `1,250.75`, `1 250,75`, `$19.50`, `(3)`.
 
 use serde_json::{Number, Value};
 use unicode_normalization::UnicodeNormalization;
@@ -10,11 +10,15 @@ const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺
 /// The number with a decimal point, and with a decimal comma.
 pub(super) fn readings(text: &str) -> Readings {
     let text = String::from_iter(text.nfkc().map(|c| if c == '−' { '-' } else { c }));
-    let (sign, text) = text
-        .strip_prefix('-')
-        .map_or(("", &*text), |rest| ("-", rest));
-    let text = text.trim_matches(CURRENCIES).trim();
+    let text = without_currency(&text);
+    let negative = (text.strip_prefix('-').or_else(|| text.strip_suffix('-')))
+        .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
+    let (sign, text) = negative.map_or(("", text), |rest| ("-", without_currency(rest)));
     [read(sign, text, '.', ','), read(sign, text, ',', '.')]
+}
+
+fn without_currency(text: &str) -> &str {
+    text.trim_matches(CURRENCIES).trim()
 }
 
 /// Whether a program could have written it.
@@ -44,7 +48,11 @@ fn read(sign: &str, text: &str, decimal: char, thousands: char) -> Option<Value>
         .ok();
     }
     let point = if fraction.is_empty() { "" } else { "." };
-    let number: f64 = format!("{whole}{point}{fraction}").parse().ok()?;
+    simplest(format!("{whole}{point}{fraction}").parse().ok()?)
+}
+
+/// `12.0` is the same as `12`.
+pub(super) fn simplest(number: f64) -> Option<Value> {
     if number.fract() == 0.0 && number.abs() < 1e15 {
         return Some((number as i64).into());
     }

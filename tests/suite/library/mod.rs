@@ -1,1 +1,11 @@
-//! Tests of the library.
+//! The library of folders, and its commands.
+
+mod album;
+mod captions;
+mod changes;
+mod commands;
+mod damage;
+mod drives;
+mod interruptions;
+mod tables;
+mod walking;

@@ -1,0 +1,274 @@
+//! Metadata files.
+
+use serde_json::json;
+use tantivy_likeness::filter::ColumnKind;
+
+use super::album::{Album, Run};
+
+pub const CLEAN: &str = "path,keywords,Price (€),Code,In stock,Added
+1.bmp,red;running shoe,19.5,0012,true,2019-06-30
+2.bmp,blue,1250,12,false,2020-01-15
+sub/3.bmp,red,50,0300,true,2019-01-20
+";
+
+fn shop() -> Album {
+    let album = Album::new();
+    album.paint_all("p", 1..=2);
+    album.paint_all("p/sub", 3..=3);
+    album
+}
+
+#[track_caller]
+fn load(album: &Album, table: impl AsRef<[u8]>) -> Run {
+    album.write("p/list.csv", table);
+    album.sync_with(album.options("p").metadata(album.at("p/list.csv")))
+}
+
+#[test]
+fn other_columns_become_filters_and_photos_carry_them() {
+    let album = shop();
+    assert_eq!(load(&album, CLEAN).counts(), ([3, 0, 0, 0], 3));
+    let columns = album.library.columns();
+    let columns = Vec::from_iter(columns.iter().map(|column| (&*column.name, column.kind)));
+    let (date, number, text) = (ColumnKind::Date, ColumnKind::Number, ColumnKind::Text);
+    assert_eq!(
+        columns,
+        [
+            ("added", date),
+            ("code", number),
+            ("in_stock", text),
+            ("price", number)
+        ]
+    );
+    let carried = json!({ "added": "2019-06-30", "code": "0012", "in_stock": true, "price": 19.5 });
+    assert_eq!(json!(album.photos("")[0].columns), carried);
+    for (filter, expected) in [
+        ("price:<50", "p/1.bmp"),
+        ("price:[50 TO 2000]", "p/2.bmp p/sub/3.bmp"),
+        ("price:1250", "p/2.bmp"),
+        ("code:0012", "p/1.bmp"),
+        ("code:>100", "p/sub/3.bmp"),
+        ("in_stock:TRUE added:2019-06", "p/1.bmp"),
+        ("added:>2019", "p/2.bmp"),
+        ("keyword:\"running shoe\"", "p/1.bmp"),
+    ] {
+        assert_eq!(album.find(filter), expected, "{filter}");
+    }
+    let error = album.library.filter("prize:<50").unwrap_err().to_string();
+    assert!(
+        error.contains("`prize`") && error.contains("price"),
+        "{error}"
+    );
+}
+
+#[test]
+fn a_table_as_people_save_it_gives_the_clean_result() {
+    let album = shop();
+    load(&album, CLEAN);
+    let clean = album.photos("");
+    let quoted = CLEAN.replace("red;running shoe", "\"red;running shoe\"");
+    let utf16 = Vec::from_iter(
+        format!("\u{feff}{CLEAN}")
+            .encode_utf16()
+            .flat_map(u16::to_le_bytes),
+    );
+    let json_lines = r#"{"path": "1.bmp", "keywords": ["red", "running shoe"], "price": 19.5, "code": "0012", "in_stock": true, "added": "2019-06-30"}
+
+        {"Path": "2.bmp", "keywords": "blue", "price": "1250", "code": "12", "in_stock": false, "added": "2020-01-15", "note": null}
+        {"path": "sub/3.bmp", "keywords": ["red"], "price": 50, "code": "0300", "in_stock": true, "added": "2019-01-20"}"#;
+    let texts = [
+        format!("\u{feff}{}", CLEAN.replace('\n', "\r\n")),
+        CLEAN.replace(',', "\t"),
+        CLEAN.replace(',', " , "),
+        quoted.replace(',', ", "),
+        quoted
+            .replace(',', ";")
+            .replace("19.5", "19,50")
+            .replace("1250", "1.250,00"),
+        CLEAN.replace("1250", "\"€1,250.00\""),
+        CLEAN.replace("red;running shoe", "\"red, running shoe\""),
+        CLEAN
+            .replace("path,keywords", "PATH,Keywords")
+            .replace("true", "TRUE"),
+        CLEAN.replace("path", "File Name"),
+        CLEAN.replace("sub/3.bmp", ".\\Sub\\3.BMP"),
+        CLEAN.replace("sub/3.bmp", &album.at("p/sub/3.bmp").display().to_string()),
+        CLEAN
+            .replace("2019-06-30", "30/06/2019")
+            .replace("2020-01-15", "15 Jan 2020"),
+        format!(
+            "Spring catalogue,,,,,\n\n{}",
+            CLEAN.replace('\n', "\n,,,,,\n\n")
+        ),
+        format!("sep=,\n{}", CLEAN.replace('\n', ",\n")),
+        json_lines.to_owned(),
+    ];
+    for table in texts.map(String::into_bytes).into_iter().chain([utf16]) {
+        let run = load(&album, &table);
+        let table = String::from_utf8_lossy(&table);
+        assert_eq!(album.photos(""), clean, "{table}");
+        assert_eq!(run.summary.metadata[0].remarks, [""; 0], "{table}");
+    }
+}
+
+#[test]
+fn a_table_that_cannot_be_used_names_the_cause_and_changes_nothing() {
+    let album = shop();
+    load(&album, CLEAN);
+    let clean = album.photos("");
+    for (table, cause) in [
+        (&b"PK\x03\x04\x14\0"[..], "save it as CSV"),
+        (
+            b"// list\n{\"path\": \"1.bmp\"}\n",
+            "not JSON Lines: expected value at line 1",
+        ),
+        (b"", "it is empty"),
+        (b"path,keywords\n1.bmp,caf\xe9\n", "line 2 is not UTF-8"),
+        (b"sku,keywords\n1,red\n", "--metadata-key"),
+        (
+            b"path,keywords\n1.bmp,red\n2.bmp,red,blue\n",
+            "line 3 has more cells",
+        ),
+        (
+            b"path,keywords\n1.bmp,\"red\n2.bmp,blue\n",
+            "quote on line 2",
+        ),
+        (
+            b"path,keywords\n1.bmp,\"red\n2.bmp,\"blue\n",
+            "quote on line 2",
+        ),
+        (b"{\"path\": \"1.bmp\"}\n{\"path\": 2.bmp}\n", "line 2"),
+    ] {
+        album.write("p/list.csv", table);
+        let options = album.options("p").metadata(album.at("p/list.csv"));
+        let error = album.library.sync(&options, drop).unwrap_err().to_string();
+        assert!(
+            error.contains("list.csv") && error.contains(cause),
+            "{error}"
+        );
+        assert_eq!(
+            (album.sync("p").skipped.len(), album.photos("")),
+            (1, clean.clone())
+        );
+    }
+}
+
+#[test]
+fn negative_amounts_are_read_as_spreadsheets_show_them() {
+    let album = shop();
+    load(
+        &album,
+        "path,balance\n1.bmp,($3.00)\n2.bmp,3-\nsub/3.bmp,$-3\n",
+    );
+    assert_eq!(album.photos("balance:-3").len(), 3);
+}
+
+#[test]
+fn a_value_that_can_be_read_in_two_ways_is_not_guessed() {
+    let album = shop();
+    let run = load(&album, "path,taken,price\n1.bmp,01/02/2019,\"1,250\"\n");
+    let remarks = run.summary.metadata[0].remarks.join("\n");
+    assert!(
+        remarks.contains("line 2: `01/02/2019`") && remarks.contains("`1,250`"),
+        "{remarks}"
+    );
+    assert_eq!(album.find("taken:2019 OR price:>0"), "");
+}
+
+#[test]
+fn a_named_column_joins_by_name_or_stem_and_misses_are_counted() {
+    let album = shop();
+    album.paint("p/sub/2.bmp", 4);
+    album.write("p/1.CR2", "II*\0 beside its JPEG");
+    let misses = String::from_iter((10..20).map(|number| format!("{number},lost\n")));
+    album.write(
+        "lists/skus.csv",
+        format!("SKU,keywords\n1,stem\n3.bmp,name\n2,twice\n{misses}"),
+    );
+    let run = album.sync_with(
+        album
+            .options("p")
+            .metadata(album.at("lists/skus.csv"))
+            .metadata_key("sku"),
+    );
+    let report = &run.summary.metadata[0];
+    assert_eq!(
+        (report.matched, report.ambiguous, report.unmatched),
+        (2, 1, 10)
+    );
+    assert_eq!(report.remarks.len(), 6, "{report:?}");
+    assert!(
+        report.remarks[0].starts_with("line 4: `2` matches several"),
+        "{report:?}"
+    );
+    assert_eq!(album.find("stem OR name OR twice"), "p/1.bmp p/sub/3.bmp");
+    assert_eq!(album.find("sku:1"), "p/1.bmp");
+}
+
+#[test]
+fn two_folders_with_the_same_names_each_have_their_own_table() {
+    let album = Album::new();
+    for (number, folder) in [(1, "spring"), (2, "autumn")] {
+        album.paint(format!("{folder}/a.bmp"), number);
+        album.write(
+            format!("{folder}.csv"),
+            format!("filename,keywords\na.bmp,{folder}\n"),
+        );
+        album.sync_with(
+            album
+                .options(folder)
+                .metadata(album.at(format!("{folder}.csv"))),
+        );
+    }
+    assert_eq!(
+        Vec::from_iter(album.photos("").into_iter().map(|photo| photo.keywords)),
+        [["autumn"], ["spring"]]
+    );
+}
+
+#[test]
+fn an_edited_row_updates_its_photo_alone() {
+    let album = shop();
+    load(&album, CLEAN);
+    assert_eq!(load(&album, CLEAN).counts(), ([0; 4], 0));
+    assert_eq!(
+        load(&album, CLEAN.replace("blue", "green")).counts(),
+        ([0, 1, 0, 0], 0)
+    );
+    assert_eq!(
+        (album.find("green"), album.find("blue")),
+        ("p/2.bmp".into(), String::new())
+    );
+    load(&album, "path,keywords\n1.bmp,only\n");
+    assert_eq!(album.find("keywords:*"), "p/1.bmp");
+    assert_eq!(album.library.columns(), []);
+}
+
+#[test]
+fn a_run_without_the_table_drops_nothing() {
+    let album = shop();
+    load(&album, format!("{CLEAN}4.bmp,late,1,1,true,2021-01-20\n"));
+    album.paint("p/4.bmp", 4);
+    album.rename("p/1.bmp", "p/renamed.bmp");
+    album.paint("p/2.bmp", 12);
+    album.sync("");
+    let all = "p/2.bmp p/4.bmp p/renamed.bmp p/sub/3.bmp";
+    assert_eq!(album.find("keywords:* price:>0"), all);
+
+    album.write("p/list.csv", "path,keywords,price\n2.bmp,edited,7\n");
+    album.sync("p");
+    assert_eq!(
+        (album.find("edited"), album.find("price:>0")),
+        ("p/2.bmp".into(), all.into())
+    );
+    album.delete("p/list.csv");
+    album.paint("p/2.bmp", 13);
+    album.sync("p");
+    assert_eq!(album.find("keywords:* price:>0"), all);
+
+    assert_eq!(album.library.remove(&[album.at("p/list.csv")]).unwrap(), 0);
+    assert_eq!(
+        (album.find("keywords:*"), album.photos("").len()),
+        (String::new(), 4)
+    );
+}
