@@ -17,8 +17,9 @@ import axe from "axe-core";
  */
 export async function becomes(read, expected) {
   const deadline = Date.now() + 30_000;
-  while (!isDeepStrictEqual(await read(), expected) && Date.now() < deadline) await setTimeout(30);
-  assert.deepEqual(await read(), expected);
+  for (let actual; !isDeepStrictEqual((actual = await read()), expected); await setTimeout(30)) {
+    if (Date.now() > deadline) assert.deepEqual(actual, expected);
+  }
 }
 
 /** @param {Page} page */

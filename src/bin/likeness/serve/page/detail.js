@@ -26,7 +26,7 @@ export async function show(query) {
   if (!query.open) {
     if (!dialog.open) return;
     dialog.close();
-    grid.focus();
+    grid.reveal(opened)?.focus();
     return;
   }
   opened = query.open;

@@ -28,15 +28,15 @@ export function highlight(within, pair) {
 }
 
 /**
- * Numbered boxes to lay over a picture. The numbers of pairs that share a box stand side by side.
+ * Numbered boxes to lay over a picture. The numbers of pairs that share a corner stand side by side.
  * @param {Bounds[]} boxes
  */
 export function outlines(boxes) {
   return boxes.map((bounds, index) => {
-    const earlier = boxes.slice(0, index);
-    const shift = earlier.filter(
-      ({ x, y }) => Math.hypot(x - bounds.x, y - bounds.y) < 0.05,
-    ).length;
+    const shift = boxes.filter(({ x, y }, other) => {
+      const isNear = Math.abs(x - bounds.x) < 0.07 && Math.abs(y - bounds.y) < 0.1;
+      return isNear && (x - bounds.x || other - index) < 0;
+    }).length;
     const box = make("div", { className: "region" }, make("span", {}, String(index + 1)));
     return ofPair(measured(box, { ...bounds, shift }), index);
   });

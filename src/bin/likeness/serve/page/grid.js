@@ -21,17 +21,14 @@ let tabStop;
 
 export const hits = () => tiles.map((tile) => tile.hit);
 
-/** Gives the focus to the tile that had it last. */
-export const focus = () => tabStop?.link.focus();
-
 /**
- * Scrolls to a photo, and makes it the one that the focus returns to.
+ * Scrolls to a photo, if it is among the tiles, and returns its link.
  * @param {string} id
  */
 export function reveal(id) {
-  const tile = tiles.find((tile) => tile.hit.id === id);
-  setTabStop(tile ?? tabStop);
-  tile?.element.scrollIntoView({ block: "nearest" });
+  const link = tiles.find((tile) => tile.hit.id === id)?.link;
+  link?.scrollIntoView({ block: "nearest" });
+  return link;
 }
 
 /**
@@ -139,4 +136,4 @@ list.onkeydown = (event) => {
   event.preventDefault();
 };
 
-find("#skip", HTMLElement).onclick = focus;
+find("#skip", HTMLElement).onclick = () => tabStop?.link.focus();

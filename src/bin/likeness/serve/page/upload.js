@@ -59,7 +59,7 @@ document.onpaste = (event) => {
   searchBy(clipboard.files);
 };
 
-document.ondragover = (event) => {
+document.ondragenter = document.ondragover = (event) => {
   if (!event.dataTransfer?.types.includes("Files")) return;
   event.preventDefault();
   veil.hidden = false;
