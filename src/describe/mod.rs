@@ -25,6 +25,8 @@ mod labelled;
 #[cfg(feature = "neural")]
 pub mod neural;
 mod own;
+#[cfg(feature = "schema")]
+mod schema;
 mod settings;
 mod sketch;
 pub mod standard;

@@ -8,6 +8,8 @@ mod export;
 mod fit;
 mod index;
 mod info;
+#[cfg(test)]
+mod manual;
 mod place;
 mod regions;
 mod remove;

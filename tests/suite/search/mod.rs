@@ -1,5 +1,6 @@
 //! The collector and the query, against scoring every image one by one.
 
+mod approximate;
 #[cfg(feature = "cli")]
 mod command;
 mod kernel;

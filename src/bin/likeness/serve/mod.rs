@@ -1,13 +1,13 @@
 //! `likeness serve`: the page, and the JSON API that it runs on.
 
-mod api;
-mod fault;
+pub mod api;
+pub mod fault;
 mod guard;
 mod page;
 mod parameters;
 mod pictures;
 mod server;
-mod upload;
+pub mod upload;
 
 use std::io::Write;
 use std::net::Ipv4Addr;
