@@ -7,7 +7,7 @@ use super::classic::ClassicSettings;
 use super::own::OwnSettings;
 use super::settings::Recipe;
 use super::standard::StandardSettings;
-use super::{Describe, DescriptorError, Segmentation, Settings, WORKING_AREA, global};
+use super::{Describe, DescriptorError, Download, Segmentation, Settings, WORKING_AREA, global};
 use crate::picture::Picture;
 use crate::signature::{Kind, Metric, Region, Signature, SignatureError};
 
@@ -79,6 +79,15 @@ impl Descriptor {
     pub fn without_global_features(mut self) -> Self {
         self.kind.has_global_features = false;
         self
+    }
+
+    /// Loads the descriptor's model, if it has one, and reports any download to `progress`.
+    /// Otherwise the first picture that is described does so in silence.
+    pub fn prepare(&self, progress: &dyn Fn(Download)) -> Result<(), DescriptorError> {
+        Ok(self
+            .code
+            .iter()
+            .try_for_each(|code| code.prepare(progress))?)
     }
 
     /// The signature of `picture`. It is the same on every run, and takes one thread.

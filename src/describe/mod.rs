@@ -25,6 +25,8 @@ mod labelled;
 #[cfg(feature = "neural")]
 pub mod neural;
 mod own;
+#[cfg(feature = "neural")]
+pub(crate) mod projection;
 #[cfg(feature = "schema")]
 mod schema;
 mod settings;
@@ -49,6 +51,20 @@ pub type BoxError = Box<dyn std::error::Error + Send + Sync>;
 pub trait Describe: Send + Sync + 'static {
     /// The regions of `picture`. The same picture must always give the same ones.
     fn segment(&self, picture: &Picture) -> Result<Segmentation, BoxError>;
+
+    /// Does now what the first [`Self::segment`] would otherwise do, such as loading a model.
+    fn prepare(&self, _progress: &dyn Fn(Download)) -> Result<(), BoxError> {
+        Ok(())
+    }
+}
+
+/// How far the download of a model has come.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Download {
+    /// The bytes so far.
+    pub received: u64,
+    /// The bytes in all.
+    pub total: u64,
 }
 
 /// The regions of a picture, before rounding.

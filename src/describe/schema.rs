@@ -33,7 +33,10 @@ fn named<S: Settings + JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
     let mut schema = S::json_schema(generator);
     let object = schema.ensure_object();
     let required = object.entry("required").or_insert(json!([]));
-    required.as_array_mut().into_iter().for_each(|keys| keys.push("name".into()));
+    required
+        .as_array_mut()
+        .into_iter()
+        .for_each(|keys| keys.push("name".into()));
     let properties = object.entry("properties").or_insert(json!({}));
     properties["name"] = json!({ "const": S::NAME });
     properties["version"] = json!({ "const": S::VERSION });

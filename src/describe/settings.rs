@@ -22,6 +22,11 @@ pub(crate) trait Settings: Serialize + DeserializeOwned {
 
     /// Checks the settings. Every opening of an index runs this, so it must be quick.
     fn build(&self) -> Result<(Metric, Option<Arc<dyn Describe>>), DescriptorError>;
+
+    /// The descriptor that these settings ask for. They may leave open what a model decides.
+    fn into_descriptor(self) -> Result<Descriptor, DescriptorError> {
+        Descriptor::from_settings(&self)
+    }
 }
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
@@ -62,7 +67,7 @@ impl Recipe {
             let name = self.name;
             return Err(DescriptorError::UnknownVersion { name, version });
         }
-        Descriptor::from_settings(&S::deserialize(Value::from_iter(self.settings))?)
+        S::deserialize(Value::from_iter(self.settings))?.into_descriptor()
     }
 
     /// XXH3 of the name, the version and each setting but the `hints`, in the order of the keys.

@@ -21,6 +21,8 @@ mod edit;
 mod error;
 mod evaluation;
 mod folder;
+#[cfg(feature = "neural")]
+mod mobilenet;
 mod report;
 mod scorer;
 
@@ -28,5 +30,7 @@ pub use self::edit::Edit;
 pub use self::error::EvalError;
 pub use self::evaluation::Evaluation;
 pub use self::folder::{LabelledPhotos, Observer, Progress};
+#[cfg(feature = "neural")]
+pub use self::mobilenet::fit_mobilenet;
 pub use self::report::{ClassReport, CurvePoint, EditReport, FeedbackReport, Figures, Report};
 pub use self::scorer::Scorer;

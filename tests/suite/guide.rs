@@ -14,7 +14,10 @@ fn every_command_of_the_guide_works() {
     for command in commands {
         let mut likeness = cargo_bin_cmd!("likeness");
         likeness.current_dir(&home).env("LIKENESS_INDEX", "index");
-        let output = likeness.args(shlex::split(command).unwrap()).output().unwrap();
+        let output = likeness
+            .args(shlex::split(command).unwrap())
+            .output()
+            .unwrap();
         assert!(output.status.success(), "{command}: {output:?}");
         let has_hits = !command.starts_with("search") || !output.stdout.is_empty();
         assert!(has_hits || command.contains("--min-score"), "{command}");

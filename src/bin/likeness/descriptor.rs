@@ -1,11 +1,18 @@
-//! The `--descriptor` flag.
+//! The `--descriptor` flag, and loading a descriptor's model.
 
+use std::cell::LazyCell;
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
-use serde_json::json;
+use anyhow::{Context, Result, bail};
+use serde_json::{Value, json};
 use tantivy_likeness::Descriptor;
+use tantivy_likeness::describe::neural::OnnxSettings;
+
+use crate::terminal;
+
+/// The settings that name a file. In `FILE.json` they are relative to its folder.
+const PATH_SETTINGS: [&str; 2] = ["model", "weights"];
 
 #[derive(clap::Args)]
 pub struct Choice {
@@ -15,21 +22,48 @@ pub struct Choice {
 }
 
 impl Choice {
-    /// The descriptor that was asked for, if any was.
+    /// The descriptor that was asked for, if any was, with its model loaded.
     pub fn chosen(&self) -> Result<Option<Descriptor>> {
         let Some(choice) = &self.descriptor else {
             return Ok(None);
         };
-        let descriptor = if choice.extension().is_some() {
-            let read = || -> Result<_> {
-                Ok(serde_json::from_str(
-                    fs::read_to_string(choice)?.trim_start_matches('\u{feff}'),
-                )?)
-            };
-            read().with_context(|| format!("cannot use the descriptor in {}", choice.display()))?
-        } else {
-            serde_json::from_value(json!({ "name": choice.to_string_lossy().to_lowercase() }))?
+        let descriptor = match choice.extension() {
+            Some(extension) if extension.eq_ignore_ascii_case("onnx") => {
+                OnnxSettings::new(choice).try_into()?
+            }
+            Some(extension) if extension.eq_ignore_ascii_case("json") => read(choice)
+                .with_context(|| format!("cannot use the descriptor in {}", choice.display()))?,
+            Some(_) => bail!(
+                "cannot use {}: a descriptor's file is FILE.onnx or FILE.json",
+                choice.display()
+            ),
+            None => {
+                serde_json::from_value(json!({ "name": choice.to_string_lossy().to_lowercase() }))?
+            }
         };
+        prepare(&descriptor)?;
         Ok(Some(descriptor))
     }
+}
+
+/// Loads the descriptor's model, with a bar if that takes a download.
+pub fn prepare(descriptor: &Descriptor) -> Result<()> {
+    let bar = LazyCell::new(|| terminal::progress("Downloading the model", 0));
+    Ok(descriptor.prepare(&|download| {
+        bar.set_length(download.total);
+        bar.set_position(download.received);
+    })?)
+}
+
+fn read(file: &Path) -> Result<Descriptor> {
+    let mut settings: Value =
+        serde_json::from_str(fs::read_to_string(file)?.trim_start_matches('\u{feff}'))?;
+    if matches!(settings["name"].as_str(), Some("onnx" | "mobilenet")) {
+        for key in PATH_SETTINGS {
+            if let Some(path) = settings[key].as_str() {
+                settings[key] = serde_json::to_value(file.with_file_name("").join(path))?;
+            }
+        }
+    }
+    Ok(serde_json::from_value(settings)?)
 }

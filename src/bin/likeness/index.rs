@@ -51,6 +51,7 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let library = args.open(common)?;
+    descriptor::prepare(library.field().descriptor())?;
     let options = args.options().cancel_on(flag_on_ctrl_c()?);
     let bar = terminal::progress("Listing", 0);
     let summary = library.sync(&options, |event| show(event, &bar));

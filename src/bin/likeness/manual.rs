@@ -47,19 +47,31 @@ fn the_schemas_describe_the_code() {
             std::fs::write(&path, serde_json::to_string_pretty(&schema).unwrap() + "\n").unwrap();
         }
         let stored: Schema = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-        assert!(stored == schema, "{name}.json is stale; run this with UPDATE_SCHEMAS=1");
+        assert!(
+            stored == schema,
+            "{name}.json is stale; run this with UPDATE_SCHEMAS=1"
+        );
     }
 }
 
 #[test]
 fn every_command_in_the_docs_and_the_help_parses() {
     let pages = std::fs::read_dir(Path::new(ROOT).join("docs")).unwrap();
-    let pages = pages.map(|entry| entry.unwrap().path()).chain([Path::new(ROOT).join("README.md")]);
+    let pages = pages
+        .map(|entry| entry.unwrap().path())
+        .chain([Path::new(ROOT).join("README.md")]);
     let pages = pages.filter(|path| path.extension().is_some_and(|ending| ending == "md"));
     let mut texts = Vec::from_iter(pages.map(|path| std::fs::read_to_string(path).unwrap()));
     for command in <Cli as clap::CommandFactory>::command().get_subcommands() {
-        let help = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-        assert!(help.contains("  likeness "), "`{}` has no example", command.get_name());
+        let help = command
+            .get_after_help()
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        assert!(
+            help.contains("  likeness "),
+            "`{}` has no example",
+            command.get_name()
+        );
         texts.push(help);
     }
     let lines = texts.iter().flat_map(|text| text.lines()).map(str::trim);

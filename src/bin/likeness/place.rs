@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use anyhow::{Context, Result};
+use etcetera::base_strategy::{BaseStrategy, choose_native_strategy};
 use tantivy_likeness::library::Library;
 
 #[derive(clap::Args)]
@@ -15,8 +16,7 @@ pub struct Place {
 impl Place {
     /// The index's folder, which may not exist.
     pub fn path(&self) -> Result<PathBuf> {
-        // The local data folder, because Windows copies the other one at every sign-in.
-        let default = || Some(dirs::data_local_dir()?.join("likeness").join("index"));
+        let default = || Some(data_folder()?.join("likeness").join("index"));
         (self.index.clone().or_else(default))
             .context("this user has no data folder; name the index with --index PATH")
     }
@@ -25,4 +25,14 @@ impl Place {
     pub fn open(&self) -> Result<Library> {
         Ok(Library::open(self.path()?)?)
     }
+}
+
+fn data_folder() -> Option<PathBuf> {
+    let folders = choose_native_strategy().ok()?;
+    // Windows copies its roaming data folder at every sign-in. The local one is `cache_dir`.
+    Some(if cfg!(windows) {
+        folders.cache_dir()
+    } else {
+        folders.data_dir()
+    })
 }

@@ -98,6 +98,14 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         approximate: args.approximate,
         explain: args.explain,
     };
+    let mut examples = search
+        .example
+        .iter()
+        .chain(&search.liked)
+        .chain(&search.unliked);
+    if examples.any(|example| matches!(example, Example::File(_))) {
+        crate::descriptor::prepare(library.field().descriptor())?;
+    }
     let hits = library.search(&search)?;
     args.sheet
         .write(|| sheet::search(&library, &search, &hits))?;

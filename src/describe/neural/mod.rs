@@ -1,52 +1,31 @@
-//! Descriptors that run a neural network.
+//! Descriptors that run a neural network: `mobilenet`, and any image model in an ONNX file.
+//!
+//! A model is loaded when the first picture is described, or by [`Descriptor::prepare`]. Opening an
+//! index and searching by a stored signature need neither the model nor a network.
+//!
+//! ```no_run
+//! use tantivy_likeness::describe::neural::OnnxSettings;
+//! use tantivy_likeness::{Descriptor, Picture};
+//!
+//! let mobilenet = Descriptor::mobilenet();
+//! mobilenet.prepare(&|download| eprintln!("{} of {} bytes", download.received, download.total))?;
+//! let signature = mobilenet.describe(&Picture::open("shoe.jpg")?)?;
+//!
+//! let dinov2 = Descriptor::try_from(OnnxSettings::new("dinov2-small.onnx"))?;
+//! # Ok::<(), tantivy_likeness::Error>(())
+//! ```
+//!
+//! [`Descriptor::prepare`]: super::Descriptor::prepare
 
-use std::sync::Arc;
+mod error;
+mod file;
+mod hub;
+mod input;
+pub(crate) mod mobilenet;
+mod onnx;
+mod regions;
+mod runtime;
 
-use super::{Describe, Descriptor, DescriptorError, Settings};
-use crate::signature::Metric;
-
-/// The settings of `mobilenet`.
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct MobilenetSettings {}
-
-impl Settings for MobilenetSettings {
-    const NAME: &'static str = "mobilenet";
-    const VERSION: u32 = 1;
-
-    fn build(&self) -> Result<(Metric, Option<Arc<dyn Describe>>), DescriptorError> {
-        Ok((Metric::cosine(32, 1.0)?.with_max_regions(7)?, None))
-    }
-}
-
-impl TryFrom<MobilenetSettings> for Descriptor {
-    type Error = DescriptorError;
-
-    fn try_from(settings: MobilenetSettings) -> Result<Self, DescriptorError> {
-        Self::from_settings(&settings)
-    }
-}
-
-/// The settings of `onnx`.
-#[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
-#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
-#[serde(default, deny_unknown_fields)]
-pub struct OnnxSettings {}
-
-impl Settings for OnnxSettings {
-    const NAME: &'static str = "onnx";
-    const VERSION: u32 = 1;
-
-    fn build(&self) -> Result<(Metric, Option<Arc<dyn Describe>>), DescriptorError> {
-        Ok((Metric::cosine(32, 1.0)?.with_max_regions(7)?, None))
-    }
-}
-
-impl TryFrom<OnnxSettings> for Descriptor {
-    type Error = DescriptorError;
-
-    fn try_from(settings: OnnxSettings) -> Result<Self, DescriptorError> {
-        Self::from_settings(&settings)
-    }
-}
+pub use self::error::ModelError;
+pub use self::mobilenet::MobilenetSettings;
+pub use self::onnx::OnnxSettings;

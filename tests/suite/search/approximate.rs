@@ -24,7 +24,9 @@ fn image(rng: &mut Rng, descriptor: &Descriptor) -> Signature {
 fn it_finds_most_exact_hits_and_always_enough() {
     let mut rng = Rng::with_seed(11);
     for (dimensions, regions, most_images) in [(32, 7, 1), (72, 5, 3), (200, 1, 1)] {
-        let metric = Metric::cosine(dimensions, 1.4).unwrap().with_max_regions(regions);
+        let metric = Metric::cosine(dimensions, 1.4)
+            .unwrap()
+            .with_max_regions(regions);
         let descriptor = Descriptor::vectors("subjects", metric.unwrap());
         let mut shop = Shop::in_ram(&descriptor);
         for id in 0..6007 {
@@ -45,7 +47,11 @@ fn it_finds_most_exact_hits_and_always_enough() {
         for filter in ["*", "third1", "hundredth5"].repeat(6) {
             let filter = parser.parse_query(filter).unwrap();
             let query = ImageQuery::new(&image(&mut rng, &descriptor));
-            let top = |backend| shop.photo.similar_to(query.clone().on_backend(backend)).top(20);
+            let top = |backend| {
+                shop.photo
+                    .similar_to(query.clone().on_backend(backend))
+                    .top(20)
+            };
             let best = Backend::available().next().unwrap();
             let exact = searcher.search(&filter, &top(best)).unwrap();
             for backend in Backend::available() {
@@ -54,7 +60,8 @@ fn it_finds_most_exact_hits_and_always_enough() {
                 for hits in [searcher.search(&filter, &rough).unwrap(), together] {
                     assert_eq!(hits.len(), 20);
                     let is_alive = |hit: &tantivy_likeness::search::Hit| {
-                        shop.products.contains_key(&crate::shop::id(&searcher, hit.address))
+                        shop.products
+                            .contains_key(&crate::shop::id(&searcher, hit.address))
                     };
                     assert!(hits.iter().all(is_alive));
                     found += hits.iter().filter(|hit| exact.contains(hit)).count();
@@ -69,6 +76,9 @@ fn it_finds_most_exact_hits_and_always_enough() {
         // A low recall does leave hits out, so the first pass is at work.
         let top = shop.photo.similar_to(&image(&mut rng, &descriptor)).top(20);
         let exact = searcher.search(&AllQuery, &top).unwrap();
-        assert_ne!(searcher.search(&AllQuery, &top.approximate(1e-4)).unwrap(), exact);
+        assert_ne!(
+            searcher.search(&AllQuery, &top.approximate(1e-4)).unwrap(),
+            exact
+        );
     }
 }

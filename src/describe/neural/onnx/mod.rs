@@ -1,0 +1,240 @@
+//! Any image model in an ONNX file.
+
+mod cubic;
+mod graph;
+mod output;
+mod session;
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize};
+
+use self::graph::Graph;
+use self::session::Session;
+use super::input::{IMAGENET_MEAN, IMAGENET_STD, normalised};
+use super::runtime::Lazy;
+use super::{ModelError, file};
+use crate::describe::{
+    BoxError, Describe, Descriptor, DescriptorError, Download, Segmentation, Settings, decimal,
+};
+use crate::picture::Picture;
+use crate::signature::Metric;
+
+const LONGEST_SIDE: u32 = 2048;
+/// Puts unrelated regions about 2 apart, for features that are nearly orthogonal.
+const DISTANCE_WEIGHT: f32 = 1.5;
+
+/// The settings of `onnx`. Those that are left open are read from the model when the descriptor is
+/// made, and an index records them all.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(deny_unknown_fields)]
+pub struct OnnxSettings {
+    /// The model's file. Moving it does not make another descriptor.
+    pub model: PathBuf,
+    /// The width and height that a picture is stretched to. The default is the size that the model
+    /// demands, or else 224. In JSON, one number is a square.
+    #[serde(default, deserialize_with = "sides")]
+    #[cfg_attr(feature = "schema", schemars(with = "Option<Size>"))]
+    pub size: Option<[u32; 2]>,
+    /// What is subtracted from red, green and blue, on a scale of 0 to 1. The default is ImageNet's.
+    #[serde(default = "default_mean", with = "decimal")]
+    #[cfg_attr(feature = "schema", schemars(with = "[decimal::Decimal; 3]"))]
+    pub mean: [f32; 3],
+    /// What they are then divided by. The default is ImageNet's.
+    #[serde(default = "default_std", with = "decimal")]
+    #[cfg_attr(feature = "schema", schemars(with = "[decimal::Decimal; 3]"))]
+    pub std: [f32; 3],
+    /// The name of the output to use. The default is the first.
+    pub output: Option<String>,
+    /// The most regions, the whole picture among them: 1 to 64. The default is 5, and a model that
+    /// gives one embedding always has 1.
+    pub regions: Option<usize>,
+    /// The length of the output's vectors.
+    dimensions: Option<usize>,
+    /// The SHA-256 of the model's file, followed by its files of external data in order of name.
+    sha256: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[serde(
+    untagged,
+    expecting = "`size` must be a number of pixels, or [width, height]"
+)]
+enum Size {
+    Square(u32),
+    Sides([u32; 2]),
+}
+
+fn sides<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u32; 2]>, D::Error> {
+    Ok(Option::deserialize(deserializer)?.map(|size| match size {
+        Size::Square(side) => [side; 2],
+        Size::Sides(sides) => sides,
+    }))
+}
+
+fn default_mean() -> [f32; 3] {
+    IMAGENET_MEAN
+}
+
+fn default_std() -> [f32; 3] {
+    IMAGENET_STD
+}
+
+impl OnnxSettings {
+    /// The default settings for the model in this file.
+    pub fn new(model: impl Into<PathBuf>) -> Self {
+        Self {
+            model: model.into(),
+            size: None,
+            mean: IMAGENET_MEAN,
+            std: IMAGENET_STD,
+            output: None,
+            regions: None,
+            dimensions: None,
+            sha256: None,
+        }
+    }
+
+    fn check(&self) -> Result<(), DescriptorError> {
+        let mut sides = self.size.into_iter().flatten();
+        let (name, expected) = if !sides.all(|side| (1..=LONGEST_SIDE).contains(&side)) {
+            ("size", "from 1 to 2048 pixels a side")
+        } else if !self.mean.iter().all(|mean| (0.0..=1.0).contains(mean)) {
+            (
+                "mean",
+                "three numbers from 0 to 1; divide by 255 any that are on that scale",
+            )
+        } else if !self.std.iter().all(|std| (1e-3..=1.0).contains(std)) {
+            (
+                "std",
+                "three numbers from 0.001 to 1; divide by 255 any that are on that scale",
+            )
+        } else if self
+            .regions
+            .is_some_and(|count| !(1..=Metric::MAX_REGIONS).contains(&count))
+        {
+            ("regions", "from 1 to 64")
+        } else {
+            return Ok(());
+        };
+        Err(DescriptorError::Setting { name, expected })
+    }
+
+    fn is_complete(&self) -> bool {
+        self.size.is_some()
+            && self.output.is_some()
+            && self.regions.is_some()
+            && self.dimensions.is_some()
+            && self.sha256.is_some()
+    }
+
+    /// Loads the model, which must have the recorded hash if there is one. Also gives its hash.
+    fn load(&self) -> Result<(Session, String), ModelError> {
+        let (sha256, graph) = match &self.sha256 {
+            None => Graph::read(&self.model)?,
+            Some(sha256) => {
+                let name = Path::new(self.model.file_name().unwrap_or_default());
+                let graph = file::find(name, Some(&self.model), sha256, Graph::read)?;
+                (
+                    sha256.clone(),
+                    graph.ok_or_else(|| ModelError::Missing(self.model.clone()))?,
+                )
+            }
+        };
+        let session = Session::new(graph, self.size, self.output.as_deref());
+        Ok((session.map_err(|cause| self.unusable(cause))?, sha256))
+    }
+
+    /// Fills in what was left open, by running the model once.
+    fn complete(&mut self) -> Result<Session, ModelError> {
+        let (session, sha256) = self.load()?;
+        let features = session
+            .run(session.blank())
+            .map_err(|cause| self.unusable(cause))?;
+        self.size = Some(session.size());
+        self.output = Some(session.output().to_owned());
+        self.regions = Some(features.most_regions().min(self.regions.unwrap_or(5)));
+        self.dimensions = Some(features.dimensions());
+        self.sha256 = Some(sha256);
+        Ok(session)
+    }
+
+    fn unusable(&self, cause: BoxError) -> ModelError {
+        ModelError::Unusable {
+            path: self.model.clone(),
+            cause,
+        }
+    }
+
+    fn code(&self, session: Option<Session>) -> Arc<dyn Describe> {
+        Arc::new(Onnx {
+            settings: self.clone(),
+            session: Lazy::new(session),
+        })
+    }
+}
+
+impl Settings for OnnxSettings {
+    const NAME: &'static str = "onnx";
+    const VERSION: u32 = 1;
+    const HINTS: &'static [&'static str] = &["model"];
+
+    fn build(&self) -> Result<(Metric, Option<Arc<dyn Describe>>), DescriptorError> {
+        let metric = Metric::cosine(self.dimensions.unwrap_or_default(), DISTANCE_WEIGHT)?;
+        Ok((
+            metric.with_max_regions(self.regions.unwrap_or_default())?,
+            Some(self.code(None)),
+        ))
+    }
+
+    fn into_descriptor(mut self) -> Result<Descriptor, DescriptorError> {
+        self.check()?;
+        self.model = file::absolute(&self.model)?;
+        let session = (!self.is_complete()).then(|| self.complete()).transpose()?;
+        Ok(Descriptor::from_settings(&self)?.with_code(self.code(session)))
+    }
+}
+
+/// Reads the model, unless the settings are those that an index recorded.
+impl TryFrom<OnnxSettings> for Descriptor {
+    type Error = DescriptorError;
+
+    fn try_from(settings: OnnxSettings) -> Result<Self, DescriptorError> {
+        settings.into_descriptor()
+    }
+}
+
+struct Onnx {
+    settings: OnnxSettings,
+    session: Lazy<Session>,
+}
+
+impl Onnx {
+    fn session(&self) -> Result<&Session, ModelError> {
+        self.session.get(|| Ok(self.settings.load()?.0))
+    }
+}
+
+impl Describe for Onnx {
+    fn prepare(&self, _: &dyn Fn(Download)) -> Result<(), BoxError> {
+        self.session()?;
+        Ok(())
+    }
+
+    fn segment(&self, picture: &Picture) -> Result<Segmentation, BoxError> {
+        let (session, settings) = (self.session()?, &self.settings);
+        let [width, height] = session.size();
+        let pixels = normalised(
+            &*picture.resized(width, height)?,
+            settings.mean,
+            settings.std,
+        );
+        let features = session
+            .run(pixels)
+            .map_err(|cause| settings.unusable(cause))?;
+        Ok(features.into_regions(settings.regions.unwrap_or(1)))
+    }
+}
