@@ -183,6 +183,18 @@ fn commits_appear_while_clients_search() {
 }
 
 #[test]
+#[cfg(unix)]
+fn an_index_made_again_with_another_descriptor_is_picked_up() {
+    let album = Album::painted(3);
+    let site = album.serve();
+    let path = text(&site.hits("")[0]["path"]).to_owned();
+    fs::remove_dir_all(album.path("index")).unwrap();
+    album.run(&["index", "photos", "--descriptor=classic"]);
+    let found = hits(&site.post("api/search", &fs::read(&path).unwrap()));
+    assert_eq!(printed(found), album.run(&["search", &path]));
+}
+
+#[test]
 fn a_taken_port_is_named() {
     let album = Album::painted(1);
     let site = album.serve();

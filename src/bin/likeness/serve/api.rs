@@ -165,7 +165,7 @@ async fn answer<T: Send + 'static>(
     };
     let answer = lane.run(&server, |server| {
         search.example = upload.example()?.or(search.example);
-        job(server.library()?, search)
+        job(&*server.library()?, search)
     });
     answer.await.map(Json)
 }

@@ -9,9 +9,8 @@ use super::fault::Fault;
 use super::pictures::{self, Cache};
 
 pub struct Server {
-    library: Library,
     /// Held to reload, so that each commit is loaded once however many requests notice it.
-    reloading: Mutex<()>,
+    library: Mutex<Arc<Library>>,
     /// For work on the index alone, which never waits behind a screenful of thumbnails.
     pub searching: Lane,
     /// For work that decodes a picture.
@@ -22,8 +21,7 @@ pub struct Server {
 impl Server {
     pub fn new(library: Library) -> Self {
         Self {
-            library,
-            reloading: Mutex::default(),
+            library: Mutex::new(Arc::new(library)),
             searching: Lane::new(),
             decoding: Lane::new(),
             pictures: pictures::cache(),
@@ -31,13 +29,16 @@ impl Server {
     }
 
     /// The library as of its last commit.
-    pub fn library(&self) -> Result<&Library, Fault> {
-        let _alone = self
-            .reloading
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner);
-        self.library.reload()?;
-        Ok(&self.library)
+    pub fn library(&self) -> Result<Arc<Library>, Fault> {
+        let mut library = self.library.lock().unwrap_or_else(PoisonError::into_inner);
+        if library.reload()? {
+            // The index may have been deleted and made again. Otherwise its model stays loaded.
+            let fresh = Library::open(library.path())?;
+            if fresh.searcher().schema() != library.searcher().schema() {
+                *library = Arc::new(fresh);
+            }
+        }
+        Ok(Arc::clone(&library))
     }
 
     pub fn photo(&self, id: u64) -> Result<Photo, Fault> {
