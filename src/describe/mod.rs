@@ -25,7 +25,6 @@ mod labelled;
 #[cfg(feature = "neural")]
 pub mod neural;
 mod own;
-#[cfg(feature = "neural")]
 pub(crate) mod projection;
 #[cfg(feature = "schema")]
 mod schema;

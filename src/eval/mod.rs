@@ -25,6 +25,7 @@ mod folder;
 mod mobilenet;
 mod report;
 mod scorer;
+mod standard;
 
 pub use self::edit::Edit;
 pub use self::error::EvalError;
@@ -34,3 +35,4 @@ pub use self::folder::{LabelledPhotos, Observer, Progress};
 pub use self::mobilenet::fit_mobilenet;
 pub use self::report::{ClassReport, CurvePoint, EditReport, FeedbackReport, Figures, Report};
 pub use self::scorer::Scorer;
+pub use self::standard::fit_standard;

@@ -11,6 +11,7 @@ pub(crate) mod extent;
 pub(crate) mod kmeans;
 pub(crate) mod morphology;
 pub(crate) mod wavelet;
+pub(crate) mod window;
 
 /// Compiles an expression once for each SIMD level, and runs the best that this CPU has.
 ///
@@ -23,11 +24,11 @@ macro_rules! vectorized {
 pub(crate) use vectorized;
 
 /// The values of an array that was made in row order, as all of ours are.
-pub(crate) fn flat(plane: &ndarray::Array2<f32>) -> &[f32] {
+pub(crate) fn flat<T>(plane: &ndarray::Array2<T>) -> &[T] {
     plane.as_slice().expect("planes are in row order")
 }
 
 /// Like [`flat`], for writing.
-pub(crate) fn flat_mut(plane: &mut ndarray::Array2<f32>) -> &mut [f32] {
+pub(crate) fn flat_mut<T>(plane: &mut ndarray::Array2<T>) -> &mut [T] {
     plane.as_slice_mut().expect("planes are in row order")
 }

@@ -4,28 +4,52 @@ use std::fs::File;
 use std::io::Write;
 use std::path::PathBuf;
 
-use anyhow::{Context, Result};
-use tantivy_likeness::eval::fit_mobilenet;
+use anyhow::{Context, Result, ensure};
+use tantivy_likeness::Descriptor;
+use tantivy_likeness::describe::standard::StandardSettings;
+use tantivy_likeness::eval::{fit_mobilenet, fit_standard};
 
 use crate::eval::showing_progress;
 
-/// Fit a projection to a folder of photos
+/// Fit the standard descriptor to your own kind of picture
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  likeness fit training --mobilenet --output projection.bin")]
+#[command(
+    after_help = "Example:\n  likeness fit fabrics --output fabrics.json\n  \
+    likeness index fabrics --descriptor fabrics.json"
+)]
 pub struct Args {
-    /// A folder of varied photos
+    /// A folder of at least 50 pictures, which need no labels
     #[arg(value_name = "DIR")]
     folder: PathBuf,
-    /// Fit the projection that is built into `mobilenet`
-    #[arg(long, required = true)]
-    mobilenet: bool,
-    /// Write the projection to this new file
-    #[arg(long, short, value_name = "FILE")]
+    /// Write the descriptor to this new file
+    #[arg(long, short, value_name = "FILE.json")]
     output: PathBuf,
+    /// Write only the projection's bytes, as they are compiled in
+    #[arg(long)]
+    raw: bool,
+    /// Fit the projection that is compiled into mobilenet instead, and write its bytes
+    #[arg(long)]
+    mobilenet: bool,
 }
 
 pub fn run(args: Args, _: &crate::Common) -> Result<()> {
-    let bytes = showing_progress(|observer| fit_mobilenet(&args.folder, observer))?;
+    let failure = || format!("cannot write {}", args.output.display());
+    ensure!(
+        !args.output.exists(),
+        "{}: it exists; choose another name",
+        failure()
+    );
+    let mut bytes = showing_progress(|observer| {
+        if args.mobilenet {
+            fit_mobilenet(&args.folder, observer)
+        } else {
+            fit_standard(&args.folder, observer)
+        }
+    })?;
+    if !(args.raw || args.mobilenet) {
+        let descriptor = Descriptor::try_from(StandardSettings::with_projection(&bytes))?;
+        bytes = serde_json::to_vec_pretty(&descriptor)?;
+    }
     let written = File::create_new(&args.output).and_then(|mut file| file.write_all(&bytes));
-    written.with_context(|| format!("cannot write {}", args.output.display()))
+    written.with_context(failure)
 }

@@ -17,7 +17,15 @@ pub(super) const DIMENSIONS: usize = COLOR_DIMENSIONS + 10;
 
 /// The mean and standard deviation of each dimension over the regions of the training photos.
 #[rustfmt::skip]
-const NORMS: [(f32, f32); DIMENSIONS] = [(0.0, 1.0); DIMENSIONS];
+const NORMS: [(f32, f32); DIMENSIONS] = [
+    (0.6245, 0.2213), (0.0637, 0.1027), (0.0102, 0.0382),
+    (0.3636, 0.2179), (0.0027, 0.0806), (-0.0186, 0.0400),
+    (0.2609, 0.1365), (0.0610, 0.0599), (0.0289, 0.0301),
+    (-5.5133, 1.0554),
+    (-7.7382, 0.2404), (-7.6988, 0.2482), (-7.9236, 0.1322),
+    (-7.8288, 0.1749), (-7.8084, 0.1748), (-7.9707, 0.1185),
+    (-7.9302, 0.1388), (-7.9208, 0.1410), (-8.0576, 0.0752),
+];
 
 /// Three levels of the wavelet transform of one channel.
 pub(super) struct Pyramid {

@@ -1,24 +1,75 @@
-//! The default descriptor.
+//! The default descriptor: histograms of colour and texture, under learned projections.
+//!
+//! A signature has up to four segments, then three regions that each cover the whole picture. Two
+//! see only colour, and the last only texture, so a greyscale copy still finds its source.
 
-use std::sync::Arc;
+mod cells;
+mod color;
+pub(crate) mod features;
+mod mount;
+mod pyramid;
+mod tally;
+mod texture;
+pub(crate) mod view;
 
+use std::sync::{Arc, LazyLock};
+
+use base64::prelude::*;
+
+use self::cells::SEGMENTS;
+use self::features::Features;
+use self::view::{DIMENSIONS, Projections, View};
 use super::{BoxError, Describe, Descriptor, DescriptorError, Segmentation, Settings};
 use crate::picture::Picture;
-use crate::signature::Metric;
+use crate::signature::{Metric, Region};
+
+/// Written by `likeness fit --raw`; `docs/descriptors.md` has the command.
+static BUILT_IN: LazyLock<Projections> = LazyLock::new(|| {
+    let projections = Projections::decode(include_bytes!("projection.bin"));
+    projections.expect("the built-in projection has the shape of the features")
+});
+
+/// Unrelated unit vectors are √2 apart, so this puts unrelated regions 2 apart.
+const SCALE: f32 = std::f32::consts::SQRT_2;
+/// The shares of the score.
+const SEGMENTS_SHARE: f32 = 0.44;
+const COLOR_SHARE: f32 = 0.32;
+const TEXTURE_SHARE: f32 = 0.24;
 
 /// The settings of `standard`.
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-pub struct StandardSettings {}
+pub struct StandardSettings {
+    /// A projection of your own, in base64, in place of the built-in one. `likeness fit` makes it.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub projection: Option<String>,
+}
+
+impl StandardSettings {
+    /// The settings with a projection that `eval::fit_standard` returned.
+    pub fn with_projection(bytes: &[u8]) -> Self {
+        let projection = Some(BASE64_STANDARD.encode(bytes));
+        Self { projection }
+    }
+}
 
 impl Settings for StandardSettings {
     const NAME: &'static str = "standard";
     const VERSION: u32 = 1;
 
     fn build(&self) -> Result<(Metric, Option<Arc<dyn Describe>>), DescriptorError> {
-        let metric = Metric::cosine(32, 2.0)?.with_max_regions(7)?;
-        Ok((metric, Some(Arc::new(Standard(Descriptor::classic())))))
+        let decode = |text: &String| {
+            let bytes = BASE64_STANDARD.decode(text).ok();
+            let projections = bytes.and_then(|bytes| Projections::decode(&bytes));
+            projections.ok_or(DescriptorError::Setting {
+                name: "projection",
+                expected: "as `likeness fit` wrote it",
+            })
+        };
+        let own = self.projection.as_ref().map(decode).transpose()?;
+        let metric = Metric::cosine(DIMENSIONS, SCALE)?.with_max_regions(SEGMENTS + 3)?;
+        Ok((metric, Some(Arc::new(Standard { own }))))
     }
 }
 
@@ -30,16 +81,50 @@ impl TryFrom<StandardSettings> for Descriptor {
     }
 }
 
-/// Until the projection is fitted, the regions of `classic` in the shape of `standard`.
-struct Standard(Descriptor);
+struct Standard {
+    own: Option<Projections>,
+}
 
 impl Describe for Standard {
     fn segment(&self, picture: &Picture) -> Result<Segmentation, BoxError> {
-        let mut found = self.0.segment(picture)?;
-        found.regions.truncate(7);
-        for region in &mut found.regions {
-            region.vector.resize(32, 0.15);
-        }
-        Ok(found)
+        let projections = self.own.as_ref().unwrap_or_else(|| &BUILT_IN);
+        let features = Features::of(picture)?;
+        let (whole, detail) = (&features.whole, features.detail);
+        let region = |vector, size: f32, bounds| {
+            (size > 1e-4).then_some(Region {
+                vector,
+                size,
+                bounds,
+            })
+        };
+
+        // A small segment, such as a flower in a field, counts for more than its area.
+        let pull = |segment: &Region| segment.size.sqrt();
+        let all: f32 = features.segments.iter().flatten().map(pull).sum();
+        // All flat pictures have one texture, so without detail only colour is left.
+        let segments = features.segments.iter().map(|segment| {
+            let segment = segment.as_ref()?;
+            let vector = projections.apply(View::Full, &segment.vector);
+            region(
+                vector,
+                detail * SEGMENTS_SHARE * pull(segment) / all,
+                segment.bounds,
+            )
+        });
+        let mut broad_color = projections.apply(View::Color, &whole.vector);
+        let fine_color = broad_color.split_off(DIMENSIONS);
+        let wholes = [
+            (broad_color, COLOR_SHARE / 2.0),
+            (fine_color, COLOR_SHARE / 2.0),
+            (
+                projections.apply(View::Texture, &whole.vector),
+                detail * TEXTURE_SHARE,
+            ),
+        ];
+        let wholes = wholes.map(|(vector, size)| region(vector, size, whole.bounds));
+        Ok(Segmentation::of_labels(
+            segments.chain(wholes),
+            &features.labels,
+        ))
     }
 }

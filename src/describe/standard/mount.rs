@@ -1,0 +1,116 @@
+//! Finding the picture inside a mount, a letterbox or a white ground.
+
+use std::iter::zip;
+use std::ops::Range;
+
+use image::RgbImage;
+
+/// How far a channel may stray from the margin's colour: paper, noise and JPEG all add some.
+const TOLERANCE: u8 = 14;
+/// The share of a line of the margin that may be dust.
+const DUST: f32 = 0.03;
+/// A margin with no channel below this is white, and is cut whatever the shape of its content.
+const WHITE: u8 = 240;
+/// The share of a mounted picture's outline that differs from the mount.
+const OUTLINE: f32 = 0.7;
+/// Thinner margins than leave this share of the area do no harm, and stay.
+const MOST_KEPT: f32 = 0.9;
+
+/// The columns and rows inside a plain margin, if `image` has one.
+///
+/// A margin of any colour is cut from around a rectangle. Around another shape, only a white one
+/// is: the sky around a bird belongs to the photo.
+pub(super) fn inside(image: &RgbImage) -> Option<[Range<u32>; 2]> {
+    let (width, height) = image.dimensions();
+    let color = corner_color(image);
+    let is_content = |x, y| zip(image[(x, y)].0, color).any(|(a, b)| a.abs_diff(b) > TOLERANCE);
+    let in_row = |y, columns: &Range<u32>| share(columns, |x| is_content(x, y));
+    let in_column = |x, rows: &Range<u32>| share(rows, |y| is_content(x, y));
+
+    let rows = span(height, |y| in_row(y, &(0..width)) > DUST)?;
+    let columns = span(width, |x| in_column(x, &rows) > DUST)?;
+    let is_cut_twice = |span: &Range<u32>, side| span.start > 0 && span.end < side;
+    let is_framed = is_cut_twice(&rows, height) || is_cut_twice(&columns, width);
+    let is_cornered = rows.len() < height as usize && columns.len() < width as usize;
+    let kept = (rows.len() * columns.len()) as f32 / (width * height) as f32;
+    if !(is_framed || is_cornered) || kept > MOST_KEPT {
+        return None;
+    }
+
+    let (columns, rows) = (past_blend(columns, width)?, past_blend(rows, height)?);
+    let sides = [
+        in_row(rows.start, &columns),
+        in_row(rows.end - 1, &columns),
+        in_column(columns.start, &rows),
+        in_column(columns.end - 1, &rows),
+    ];
+    let is_rectangle = sides.iter().sum::<f32>() / 4.0 >= OUTLINE;
+    (is_rectangle || color.iter().all(|&channel| channel >= WHITE)).then_some([columns, rows])
+}
+
+/// The colour that the corners of the image most agree on.
+fn corner_color(image: &RgbImage) -> [u8; 3] {
+    let ends = |side: u32| (0..side.min(2)).flat_map(move |step| [step, side - 1 - step]);
+    [0, 1, 2].map(|channel| {
+        let row = |y| ends(image.width()).map(move |x| image[(x, y)][channel]);
+        let mut values: Vec<u8> = ends(image.height()).flat_map(row).collect();
+        values.sort_unstable();
+        values[values.len() / 2]
+    })
+}
+
+/// From the first line that has content to the last.
+fn span(lines: u32, has_content: impl Fn(u32) -> bool) -> Option<Range<u32>> {
+    let first = (0..lines).find(|&line| has_content(line))?;
+    Some(first..(first..lines).rfind(|&line| has_content(line))? + 1)
+}
+
+/// Leaves out the line at each cut end, in which content and margin are mixed.
+fn past_blend(span: Range<u32>, side: u32) -> Option<Range<u32>> {
+    let span = span.start + u32::from(span.start > 0)..span.end - u32::from(span.end < side);
+    (span.len() >= 4).then_some(span)
+}
+
+fn share(places: &Range<u32>, is_counted: impl Fn(u32) -> bool) -> f32 {
+    places.clone().filter(|&place| is_counted(place)).count() as f32 / places.len() as f32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn on(ground: u8, is_content: impl Fn(i32, i32) -> bool) -> Option<[Range<u32>; 2]> {
+        inside(&RgbImage::from_fn(100, 60, |x, y| {
+            let is_content = is_content(x as i32, y as i32);
+            image::Rgb(if is_content {
+                [200, 90, 40]
+            } else {
+                [ground; 3]
+            })
+        }))
+    }
+
+    #[test]
+    fn a_mount_of_any_colour_is_cut_from_a_rectangle() {
+        for ground in [0, 128, 255] {
+            let mounted = on(ground, |x, y| (20..70).contains(&x) && (5..40).contains(&y));
+            assert_eq!(mounted, Some([21..69, 6..39]));
+            let letterbox = on(ground, |_, y| (10..50).contains(&y));
+            assert_eq!(letterbox, Some([0..100, 11..49]));
+        }
+    }
+
+    #[test]
+    fn only_a_white_ground_is_cut_from_another_shape() {
+        let disc = |x: i32, y: i32| (x - 50).pow(2) + (y - 30).pow(2) < 400;
+        assert_eq!(on(255, disc), Some([32..69, 12..49]));
+        assert_eq!(on(0, disc), None);
+    }
+
+    #[test]
+    fn a_sky_a_thin_edge_and_a_blank_page_are_not_mounts() {
+        assert_eq!(on(255, |_, y| y > 30), None);
+        assert_eq!(on(255, |x, y| x > 0 && y > 0), None);
+        assert_eq!(on(255, |_, _| false), None);
+    }
+}
