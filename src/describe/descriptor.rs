@@ -1,5 +1,6 @@
 use std::fmt;
-use std::sync::Arc;
+use std::hint::black_box;
+use std::sync::{Arc, Once};
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
 
@@ -92,6 +93,7 @@ impl Descriptor {
 
     /// The signature of `picture`. It is the same on every run, and takes one thread.
     pub fn describe(&self, picture: &Picture) -> Result<Signature, DescriptorError> {
+        keep_freed_planes();
         let regions = self.segment(picture)?.regions;
         let global = if self.kind.has_global_features {
             Some(global::features(&*picture.at_area(WORKING_AREA)?))
@@ -138,6 +140,16 @@ impl Descriptor {
     pub(crate) fn kind(&self) -> &Kind {
         &self.kind
     }
+}
+
+/// Lets the planes of one picture reuse the memory of the last one's.
+///
+/// glibc returns freed memory to the system beyond twice the largest block that it has seen freed
+/// (see `M_MMAP_THRESHOLD` in `mallopt(3)`), and faulting it in again takes a fifth of the time of
+/// describing. This block is never touched, so it costs nothing on any allocator.
+fn keep_freed_planes() {
+    static ONCE: Once = Once::new();
+    ONCE.call_once(|| drop(black_box(Vec::<u8>::with_capacity(4 << 20))));
 }
 
 impl Default for Descriptor {

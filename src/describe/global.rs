@@ -5,28 +5,17 @@ use ndarray::Array2;
 
 use super::sketch::sketch;
 use crate::signature::global::{COLORS, GlobalFeatures, LEVELS};
-use crate::vision::{flat, vectorized, wavelet};
+use crate::vision::color::luma;
+use crate::vision::{ROUNDER, flat, vectorized, wavelet};
 
 pub(super) fn features(image: &RgbImage) -> GlobalFeatures {
-    let bands = wavelet::transform(&vectorized!(grey(image)));
+    let bands = wavelet::transform(&luma(image));
     GlobalFeatures {
         energy: [&bands.lh, &bands.hl, &bands.hh].map(mean_square),
         homogram: vectorized!(homogram(&bands.ll)),
         colors: vectorized!(colors(image)),
         sketch: vectorized!(sketch(image, &bands.ll)),
     }
-}
-
-#[inline(always)]
-fn grey(image: &RgbImage) -> Array2<f32> {
-    let mut plane = Array2::zeros((image.height() as usize, image.width() as usize));
-    let pixels = image.as_raw().as_chunks::<3>().0;
-    for (grey, &[r, g, b]) in crate::vision::flat_mut(&mut plane).iter_mut().zip(pixels) {
-        *grey = (0.299 / 255.0) * f32::from(r)
-            + (0.587 / 255.0) * f32::from(g)
-            + (0.114 / 255.0) * f32::from(b);
-    }
-    plane
 }
 
 /// Equation (2), as a mean so that it does not grow with the picture.
@@ -47,8 +36,7 @@ fn homogram(low_band: &Array2<f32>) -> [f32; LEVELS] {
         .zip(flat(low_band).chunks_exact(width))
     {
         for (level, value) in row[1..].iter_mut().zip(values) {
-            // Adding 2²³ leaves the nearest integer in the low bits, which vectorises as a cast does not.
-            *level = ((value * LEVELS as f32 - 0.5).clamp(0.0, (LEVELS - 1) as f32) + 8_388_608.0)
+            *level = ((value * LEVELS as f32 - 0.5).clamp(0.0, (LEVELS - 1) as f32) + ROUNDER)
                 .to_bits() as u8;
         }
         (row[0], row[width + 1]) = (row[1], row[width]);
@@ -98,7 +86,7 @@ fn z_function(difference: u8) -> u16 {
 }
 
 /// Equation (3): the mean colour and the share of each cell of HSV space, from every other pixel
-/// of every other row.
+/// of every fourth row.
 #[inline(always)]
 fn colors(image: &RgbImage) -> [([u8; 3], f32); COLORS] {
     let width = image.width() as usize;
@@ -109,7 +97,7 @@ fn colors(image: &RgbImage) -> [([u8; 3], f32); COLORS] {
         .as_chunks::<3>()
         .0
         .chunks_exact(width)
-        .step_by(2)
+        .step_by(4)
     {
         for (cell, &pixel) in cells.iter_mut().zip(row) {
             *cell = hsv_cell(pixel);

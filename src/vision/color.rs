@@ -21,18 +21,28 @@ pub(crate) fn yiq(image: &RgbImage) -> [Array2<f32>; 3] {
     planes
 }
 
+/// The Y plane alone.
+pub(crate) fn luma(image: &RgbImage) -> Array2<f32> {
+    let mut plane = Array2::zeros((image.height() as usize, image.width() as usize));
+    let pixels = image.as_raw().as_chunks().0;
+    vectorized!(
+        for (y, pixel) in flat_mut(&mut plane).iter_mut().zip(pixels) {
+            *y = mix(pixel, YIQ[0]);
+        }
+    );
+    plane
+}
+
 #[inline(always)]
 fn convert(pixels: &[[u8; 3]], y: &mut [f32], i: &mut [f32], q: &mut [f32]) {
     for (((pixel, y), i), q) in pixels.iter().zip(y).zip(i).zip(q) {
-        let (r, g, b) = (
-            f32::from(pixel[0]),
-            f32::from(pixel[1]),
-            f32::from(pixel[2]),
-        );
-        let mix =
-            |weights: [f32; 3]| (weights[0] * r + weights[1] * g + weights[2] * b) * (1.0 / 255.0);
-        (*y, *i, *q) = (mix(YIQ[0]), mix(YIQ[1]), mix(YIQ[2]));
+        (*y, *i, *q) = (mix(pixel, YIQ[0]), mix(pixel, YIQ[1]), mix(pixel, YIQ[2]));
     }
+}
+
+#[inline(always)]
+fn mix(&[r, g, b]: &[u8; 3], [red, green, blue]: [f32; 3]) -> f32 {
+    (red * f32::from(r) + green * f32::from(g) + blue * f32::from(b)) * (1.0 / 255.0)
 }
 
 #[cfg(test)]

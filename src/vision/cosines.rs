@@ -13,22 +13,18 @@ pub(crate) type Square<const N: usize> = [[f32; N]; N];
 pub(crate) fn analyse<const K: usize>(plane: &[f32], width: usize) -> Square<K> {
     let height = plane.len() / width;
     let (down, across) = (weights::<K>(height), weights::<K>(width));
-    let mut columns = vec![[0.0; K]; width];
-    // Four columns at a time keep their sums in registers.
-    for (first, columns) in (0..).step_by(4).zip(columns.chunks_mut(4)) {
-        let xs = [0, 1, 2, 3].map(|x| (first + x).min(width - 1));
-        let mut sums = [[0.0; K]; 4];
+    let mut coefficients = [[0.0; K]; K];
+    let mut columns = vec![0.0; width];
+    for (frequency, coefficients) in coefficients.iter_mut().enumerate() {
+        columns.fill(0.0);
         for (row, weights) in plane.chunks_exact(width).zip(&down) {
-            for (sum, x) in sums.iter_mut().zip(xs) {
-                add_scaled(sum, row[x], weights);
+            let weight = weights[frequency];
+            for (column, value) in columns.iter_mut().zip(row) {
+                *column += value * weight;
             }
         }
-        columns.copy_from_slice(&sums[..columns.len()]);
-    }
-    let mut coefficients = [[0.0; K]; K];
-    for (column, weights) in columns.iter().zip(&across) {
-        for (row, &value) in coefficients.iter_mut().zip(column) {
-            add_scaled(row, value, weights);
+        for (&column, weights) in columns.iter().zip(&across) {
+            add_scaled(coefficients, column, weights);
         }
     }
     coefficients

@@ -23,6 +23,10 @@ macro_rules! vectorized {
 }
 pub(crate) use vectorized;
 
+/// Adding 2²³ rounds a float to an integer, and leaves that in the low bits. Unlike a cast, it
+/// vectorises.
+pub(crate) const ROUNDER: f32 = 8_388_608.0;
+
 /// The values of an array that was made in row order, as all of ours are.
 pub(crate) fn flat<T>(plane: &ndarray::Array2<T>) -> &[T] {
     plane.as_slice().expect("planes are in row order")

@@ -6,7 +6,7 @@ use std::iter::zip;
 use ndarray::Array2;
 
 use super::cells::{Cells, SEGMENTS};
-use crate::vision::{flat, flat_mut, vectorized};
+use crate::vision::{ROUNDER, flat, flat_mut, vectorized};
 
 /// The bins of each segment so far. Every histogram adds up to the weight of the segment's cells.
 pub(super) struct Tally<'a> {
@@ -136,8 +136,6 @@ fn locate(
     sides: [usize; 3],
     place: &impl Fn([f32; 3]) -> [f32; 3],
 ) -> Array2<[f32; 4]> {
-    // Adding this rounds to an integer and leaves it in the low bits. A cast does not vectorise.
-    const ROUNDER: f32 = 8_388_608.0;
     let sides = sides.map(|side| side as f32);
     let mut points = Array2::from_elem(planes[0].dim(), [0.0; 4]);
     let [a, b, c] = planes.map(flat);

@@ -6,6 +6,7 @@ use ndarray::Array2;
 
 use super::pyramid::Pyramid;
 use super::tally::{Tally, rank};
+use crate::vision::ROUNDER;
 use crate::vision::window::{Window, blur, gradient, halve, map_windows, squared_slope};
 
 /// The lengths of the families that [`count`] adds, in order.
@@ -74,11 +75,18 @@ pub(super) fn count(pyramid: &Pyramid, tally: &mut Tally) {
 /// Half of a local ternary pattern. With a `sign` of −1, the darker neighbours.
 #[inline(always)]
 fn lighter_neighbours(window: Window, sign: f32) -> u8 {
-    let mut set = 0;
-    for (bit, (row, column)) in RING.into_iter().enumerate() {
-        set |= u32::from((window[row][column] - window[1][1]) * sign > LEAST_STEP) << bit;
-    }
-    set as u8
+    // Bits that are added as floats stay in wide lanes, which is twice as fast.
+    let bit = |bit: usize| {
+        let (row, column) = RING[bit];
+        let is_lighter = (window[row][column] - window[1][1]) * sign > LEAST_STEP;
+        if is_lighter {
+            f32::from(1u8 << bit)
+        } else {
+            0.0
+        }
+    };
+    let set = (bit(0) + bit(1)) + (bit(2) + bit(3)) + ((bit(4) + bit(5)) + (bit(6) + bit(7)));
+    (set + ROUNDER).to_bits() as u8
 }
 
 /// Whether the luma is a peak, ridge, saddle, valley or pit; how much it bends against its slope;
