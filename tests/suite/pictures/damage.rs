@@ -66,33 +66,37 @@ fn a_jpeg_that_ends_in_zeros_is_cut_short_unless_it_is_whole() {
     }
 }
 
+/// Changes a few bytes of `file`, this many times over.
+pub(super) fn assert_survives_damage(file: &[u8], rounds: usize, random: &mut fastrand::Rng) {
+    for _ in 0..rounds {
+        let mut damaged = file.to_vec();
+        for _ in 0..random.usize(1..4) {
+            // Headers and directories are at the ends.
+            let (near, anywhere) = (
+                random.usize(..file.len().min(200)),
+                random.usize(..file.len()),
+            );
+            let at = random
+                .choice([near, file.len() - 1 - near, anywhere])
+                .unwrap();
+            damaged[at] = random.u8(..);
+        }
+        Embedded::read(&damaged);
+        match Picture::from_bytes(damaged) {
+            Ok(picture) => assert_eq!(picture.resized(8, 8).unwrap().len(), 192),
+            Err(error) => assert!(
+                !error.to_string().contains("the decoder failed"),
+                "a decoder panicked"
+            ),
+        }
+    }
+}
+
 #[test]
 fn random_damage_gives_an_error_or_a_picture() {
     let mut random = fastrand::Rng::with_seed(5);
     for file in files() {
-        for _ in 0..300 {
-            let mut damaged = file.clone();
-            for _ in 0..random.usize(1..4) {
-                // Headers and directories are at the ends.
-                let near = random.usize(..200);
-                let at = random
-                    .choice([
-                        near,
-                        file.len() - 1 - near,
-                        random.clone().usize(..file.len()),
-                    ])
-                    .unwrap();
-                damaged[at] = random.u8(..);
-            }
-            Embedded::read(&damaged);
-            match Picture::from_bytes(damaged) {
-                Ok(picture) => assert_eq!(picture.resized(8, 8).unwrap().len(), 192),
-                Err(error) => assert!(
-                    !error.to_string().contains("the decoder failed"),
-                    "a decoder panicked"
-                ),
-            }
-        }
+        assert_survives_damage(&file, 300, &mut random);
     }
 }
 

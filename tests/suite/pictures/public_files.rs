@@ -57,6 +57,17 @@ fn every_file_opens_and_its_first_half_does_not_pass_for_it() {
 
 #[test]
 #[ignore = "needs LIKENESS_DATA"]
+fn random_damage_to_any_file_gives_an_error_or_a_picture() {
+    for path in files(&formats()) {
+        let file = std::fs::read(&path).unwrap();
+        println!("{}", path.display());
+        let mut random = fastrand::Rng::with_seed(file.len() as u64);
+        damage::assert_survives_damage(&file, (400_000 / file.len()).min(40) + 2, &mut random);
+    }
+}
+
+#[test]
+#[ignore = "needs LIKENESS_DATA"]
 fn twins_look_alike() {
     let assert_twins = |a: &str, b: &str| {
         let difference = difference(&seen(a), &seen(b));
@@ -128,6 +139,10 @@ fn colours_agree_with_pillow() {
     ];
     if cfg!(feature = "heif") {
         cases.extend([
+            (
+                "heif/cheers_1440x960.heic",
+                [90, 61, 34, 137, 98, 72, 87, 52, 15, 96, 63, 36],
+            ),
             (
                 "pillow/avif/rot1mir1.avif",
                 [147, 165, 138, 157, 169, 135, 90, 92, 54, 129, 125, 62],
