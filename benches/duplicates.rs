@@ -17,7 +17,7 @@ use tantivy::query::AllQuery;
 use tantivy_likeness::library::Library;
 use tantivy_likeness::{Descriptor, Picture, Signature};
 
-/// A signature's bytes end with its sketch: a scale, then signed square roots.
+/// A signature's bytes end with its sketch's scale and codes, which are signed square roots.
 const CODES: usize = 24 * 24 + 2 * 6 * 6;
 
 fn main() -> anyhow::Result<()> {

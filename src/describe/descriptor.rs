@@ -74,7 +74,7 @@ impl Descriptor {
         }
     }
 
-    /// Leaves out the homogram, colour, energy and sketch. That saves 876 bytes an image and some
+    /// Leaves out the homogram, colour, energy and sketch. That saves 880 bytes an image and some
     /// time, rules out fusion, and leaves duplicates to be judged by their regions.
     #[must_use]
     pub fn without_global_features(mut self) -> Self {
@@ -96,7 +96,10 @@ impl Descriptor {
         keep_freed_planes();
         let regions = self.segment(picture)?.regions;
         let global = if self.kind.has_global_features {
-            Some(global::features(&*picture.at_area(WORKING_AREA)?))
+            Some(global::features(
+                &*picture.at_area(WORKING_AREA)?,
+                picture.dimensions(),
+            ))
         } else {
             None
         };

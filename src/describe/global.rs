@@ -8,13 +8,14 @@ use crate::signature::global::{COLORS, GlobalFeatures, LEVELS};
 use crate::vision::color::luma;
 use crate::vision::{ROUNDER, flat, vectorized, wavelet};
 
-pub(super) fn features(image: &RgbImage) -> GlobalFeatures {
+/// `original` is the size of the picture that `image` was scaled from.
+pub(super) fn features(image: &RgbImage, original: (u32, u32)) -> GlobalFeatures {
     let bands = wavelet::transform(&luma(image));
     GlobalFeatures {
         energy: [&bands.lh, &bands.hl, &bands.hh].map(mean_square),
         homogram: vectorized!(homogram(&bands.ll)),
         colors: vectorized!(colors(image)),
-        sketch: vectorized!(sketch(image, &bands.ll)),
+        sketch: vectorized!(sketch(image, &bands.ll, original)),
     }
 }
 
@@ -163,7 +164,10 @@ mod tests {
 
     #[test]
     fn a_flat_picture_has_one_level_one_colour_and_no_energy() {
-        let flat = features(&RgbImage::from_pixel(9, 6, image::Rgb([200, 40, 40])));
+        let flat = features(
+            &RgbImage::from_pixel(9, 6, image::Rgb([200, 40, 40])),
+            (9, 6),
+        );
         // Y = 0.299·200 + 0.701·40 = 87.84 of 255, which is level 44 of 128.
         assert_eq!(flat.homogram[44], 1.0);
         assert_eq!(flat.colors[0b0011], ([200, 40, 40], 1.0));

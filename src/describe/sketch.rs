@@ -11,9 +11,9 @@ use crate::vision::flat;
 /// Chroma is taken from one pixel in this many, each way.
 const CHROMA_STEP: usize = 5;
 
-/// `luma` is the picture's, at any reduction that does not alias.
+/// `luma` is the picture's, at any reduction that does not alias, and `original` its true size.
 #[inline(always)]
-pub(super) fn sketch(image: &RgbImage, luma: &Array2<f32>) -> Sketch {
+pub(super) fn sketch(image: &RgbImage, luma: &Array2<f32>, original: (u32, u32)) -> Sketch {
     let (width, height) = (image.width() as usize, image.height() as usize);
     let places = |length: usize| {
         let count = length.div_ceil(CHROMA_STEP);
@@ -33,6 +33,7 @@ pub(super) fn sketch(image: &RgbImage, luma: &Array2<f32>) -> Sketch {
         analyse(&plane, xs.len())
     };
     Sketch {
+        side: (original.0 as f32 * original.1 as f32).sqrt(),
         luma: analyse(flat(luma), luma.ncols()),
         chroma: [chroma(YIQ[1]), chroma(YIQ[2])],
     }

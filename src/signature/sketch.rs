@@ -7,14 +7,16 @@ use crate::vision::cosines::Square;
 pub(crate) const LUMA: usize = 24;
 pub(crate) const CHROMA: usize = 6;
 
-/// A scale, then one byte a coefficient.
-pub(super) const LEN: usize = 4 + LUMA * LUMA + 2 * CHROMA * CHROMA;
+/// The side, a scale, then one byte a coefficient.
+pub(super) const LEN: usize = 8 + LUMA * LUMA + 2 * CHROMA * CHROMA;
 
 /// No picture's weighted coefficient comes near this.
 const LARGEST_SCALE: f32 = 1e3;
 
 /// The lowest cosine coefficients of a picture's YIQ planes, whose values run from 0 to 1.
 pub(crate) struct Sketch {
+    /// The square root of the picture's area in pixels.
+    pub side: f32,
     pub luma: Square<LUMA>,
     pub chroma: [Square<CHROMA>; 2],
 }
@@ -26,7 +28,7 @@ impl Sketch {
         let [i, q] = &self.chroma;
         let values = || weighted(&self.luma).chain(weighted(i)).chain(weighted(q));
         let scale = values().fold(0.0, |peak, value| value.abs().max(peak)) / (127.0 * 127.0);
-        out.extend(scale.to_le_bytes());
+        out.extend([self.side, scale].into_iter().flat_map(f32::to_le_bytes));
         // With a scale of 0 the quotient is NaN, which the cast turns into code 0.
         let code = |value: f32| ((value.abs() / scale).sqrt() + 0.5).copysign(value) as i8 as u8;
         out.extend(values().map(code));
@@ -34,10 +36,11 @@ impl Sketch {
 
     #[inline(always)]
     pub fn read(row: &[u8]) -> Self {
-        let scale = float(row, 0);
-        let (luma, chroma) = row[4..LEN].split_at(LUMA * LUMA);
+        let scale = float(row, 4);
+        let (luma, chroma) = row[8..LEN].split_at(LUMA * LUMA);
         let (i, q) = chroma.split_at(CHROMA * CHROMA);
         Self {
+            side: float(row, 0),
             luma: plane(luma, scale),
             chroma: [plane(i, scale), plane(q, scale)],
         }
@@ -65,5 +68,5 @@ fn plane<const K: usize>(codes: &[u8], scale: f32) -> Square<K> {
 
 /// Whether a row from outside holds numbers that a picture could have given.
 pub(super) fn is_sound(row: &[u8]) -> bool {
-    (0.0..=LARGEST_SCALE).contains(&float(row, 0))
+    float(row, 0) >= 1.0 && (0.0..=LARGEST_SCALE).contains(&float(row, 4))
 }

@@ -5,7 +5,7 @@
 
 use std::f32::consts::PI;
 
-/// Rows of equal number and length.
+/// `N` rows of `N` values.
 pub(crate) type Square<const N: usize> = [[f32; N]; N];
 
 /// The lowest `K` × `K` coefficients of a plane, given row after row.

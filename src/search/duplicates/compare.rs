@@ -16,8 +16,8 @@ const LEVEL: f32 = 1.0 / 255.0;
 const SIDE: usize = 32;
 const PATCHES: usize = 7;
 
-/// Tolerances for 1 less the correlation: of the outlines while they are still being laid over each
-/// other, and of all the grain.
+/// Tolerances for 1 less the correlation: of the outlines at the first, blurred look and at the later
+/// ones, and of all the grain.
 const ROUGH_OUTLINE: f32 = 0.13;
 const OUTLINE: f32 = 0.1;
 const GRAIN: f32 = 0.2;
@@ -28,10 +28,20 @@ const CLIPPED_PATCH_GRAIN: f32 = 0.1;
 /// The tolerance for the mean distance of the colours, over their brightness.
 const COLOR: f32 = 0.1;
 
+/// The mean gaps in luma below which a copy has kept its tones, and above which it was brightened.
+const SAME_TONE: f32 = 1.5 * LEVEL;
+const OTHER_TONE: f32 = 10.0 * LEVEL;
+
+/// The grain that a coarse JPEG's blocks leave, times the picture's side: they average out in a large
+/// picture. Errors below it do not count.
+const BLOCKS: f32 = 70.0 * LEVEL;
+
 /// A picture is blank if fewer than four patches have this much grain.
 const FAINTEST_GRAIN: f32 = 0.35 * LEVEL;
 /// Nothing shows that two blank pictures are copies, so they differ by at least this.
 const BLANK: f32 = 1.9;
+/// The tolerance for the mean gap in luma between them.
+const SHADE: f32 = 8.0 * LEVEL;
 
 /// The score of two sketches, or of one against itself. Below `min_score`, it may be too high.
 pub(super) fn score(one: &[u8], other: &[u8], min_score: f32) -> f32 {
@@ -44,9 +54,14 @@ pub(super) fn score(one: &[u8], other: &[u8], min_score: f32) -> f32 {
 fn difference(one: &[u8], other: &[u8], limit: f32) -> f32 {
     let sketches = [&Sketch::read(one), &Sketch::read(other)];
     let mut overlays = [false, true].map(|is_mirrored| (0.0, Overlay::new(sketches, is_mirrored)));
+    // Blank pictures have no outline to lay over each other.
+    if (one == other || limit >= BLANK)
+        && let Some(difference) = difference_if_blank(&overlays[0].1)
+    {
+        return difference;
+    }
     if one == other {
-        let patches = Patches::new(&grain(&overlays[0].1.luma::<LUMA, SIDE>()));
-        return if patches.is_blank() { BLANK } else { 0.0 };
+        return 0.0;
     }
     for (misfit, overlay) in &mut overlays {
         *misfit = overlay.settle::<8, 16>();
@@ -60,6 +75,22 @@ fn difference(one: &[u8], other: &[u8], limit: f32) -> f32 {
         least = least.min(difference_over(overlay, misfit, limit.min(least)));
     }
     least
+}
+
+/// The difference in shade and colour, if both pictures are blank.
+#[inline(always)]
+fn difference_if_blank(overlay: &Overlay) -> Option<f32> {
+    let luma = overlay.luma::<LUMA, SIDE>();
+    for grain in grain(&luma) {
+        if !Patches::new(&[grain; 2]).is_blank() {
+            return None;
+        }
+    }
+    Some(
+        BLANK
+            .max(mean_gap(&luma) / SHADE)
+            .max(color_distance(overlay) / COLOR),
+    )
 }
 
 /// The worst difference, or the first that is found to exceed `limit`.
@@ -78,20 +109,22 @@ fn difference_over(mut overlay: Overlay, rough_misfit: f32, limit: f32) -> f32 {
     let patches = Patches::new(&grain);
     let [one, other] = [grain[0].as_flattened(), grain[1].as_flattened()];
     let correlation = dot(one, other) / (dot(one, one) * dot(other, other)).sqrt().max(1e-12);
+    let side = overlay.sketches[0].side.min(overlay.sketches[1].side);
+    let blocks = (BLOCKS / side).clamp(0.15 * LEVEL, LEVEL).powi(2);
     let tone_gap = overlay.is_uncut().then(|| mean_gap(&luma));
-    let is_plain_copy = tone_gap.is_some_and(|gap| gap < 1.5 * LEVEL);
-    let is_retoned = tone_gap.is_some_and(|gap| gap > 10.0 * LEVEL);
+    let is_plain_copy = tone_gap.is_some_and(|gap| gap < SAME_TONE);
+    let is_retoned = tone_gap.is_some_and(|gap| gap > OTHER_TONE);
     let differences = [
         color_distance(&overlay) / COLOR,
         (1.0 - correlation) / GRAIN,
-        patches.mismatch()
+        patches.mismatch(blocks)
             / if is_retoned {
                 CLIPPED_PATCH_GRAIN
             } else {
                 PATCH_GRAIN
             },
         if is_plain_copy {
-            patches.worst_spot()
+            patches.worst_spot(blocks)
         } else {
             0.0
         },
@@ -163,9 +196,9 @@ impl Patches {
 
     /// The root mean square of error over energy. Every patch above the noise counts alike, so a
     /// bold letterhead does not outvote the faint print below it.
-    fn mismatch(&self) -> f32 {
+    fn mismatch(&self, blocks: f32) -> f32 {
         let mean_energy = self.energies.iter().sum::<f32>() / self.energies.len() as f32;
-        let floor = (0.2 * LEVEL).powi(2) + 10.0 * self.noise(0.25) + 0.002 * mean_energy;
+        let floor = blocks + 10.0 * self.noise(0.25) + 0.002 * mean_energy;
         let (mut squares, mut count) = (0.0, 1e-6);
         for (energy, error) in self.energies.iter().zip(self.errors) {
             squares += (error / (energy + floor)).powi(2);
@@ -176,8 +209,8 @@ impl Patches {
 
     /// The error of the worst patch, in tolerances. Resizing and compressing spread their noise, so
     /// a difference in one spot is a change: another name on the same letter.
-    fn worst_spot(&self) -> f32 {
-        let floor = (0.2 * LEVEL).powi(2) + 12.0 * self.noise(0.5);
+    fn worst_spot(&self, blocks: f32) -> f32 {
+        let floor = blocks + 12.0 * self.noise(0.5);
         let patches = self.energies.iter().zip(self.errors);
         patches
             .map(|(energy, error)| error / (floor + 0.008 * energy))

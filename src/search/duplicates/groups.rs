@@ -12,7 +12,7 @@ const WITNESSES: usize = 3;
 
 /// Two copies differ from each other by more than each does from their source, so witnesses may fall
 /// this many times as far short of a perfect score as a match may.
-const LENIENCY: f32 = 1.5;
+const LENIENCY: f32 = 1.3;
 
 /// Things that are numbered from 0, of which some may be copies.
 pub(super) trait Items: Sync {
