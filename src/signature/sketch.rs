@@ -67,6 +67,6 @@ fn plane<const K: usize>(codes: &[u8], scale: f32) -> Square<K> {
 }
 
 /// Whether a row from outside holds numbers that a picture could have given.
-pub(super) fn is_sound(row: &[u8]) -> bool {
+pub(crate) fn is_sound(row: &[u8]) -> bool {
     float(row, 0) >= 1.0 && (0.0..=LARGEST_SCALE).contains(&float(row, 4))
 }

@@ -5,14 +5,14 @@ use std::collections::HashMap;
 
 use rayon::prelude::*;
 use tantivy::{DocAddress, DocId, Score, SegmentOrdinal};
-use xxhash_rust::xxh3::{xxh3_128, xxh3_128_with_seed};
+use xxhash_rust::xxh3::xxh3_128;
 
 use super::compare;
 use super::groups::{Groups, Items};
 use super::key::Key;
 use crate::score::ImageQuery;
 use crate::search::Hit;
-use crate::signature::{Part, Signature};
+use crate::signature::{Part, Signature, sketch};
 use crate::store::SegmentImages;
 
 /// The documents of one segment that the query matched.
@@ -57,15 +57,7 @@ impl<'a> Gathered<'a> {
             }
         }
         images.par_iter_mut().try_for_each(|image| {
-            let signature = image.signature()?;
-            image.hash = if has_sketches {
-                xxh3_128(signature.row(Part::Sketch))
-            } else {
-                xxh3_128_with_seed(
-                    signature.row(Part::Record),
-                    xxh3_128(signature.row(Part::Places)) as u64,
-                )
-            };
+            image.hash = image.checked_hash(has_sketches)?;
             tantivy::Result::Ok(())
         })?;
         images.par_sort_unstable_by_key(|image| image.hash);
@@ -113,6 +105,16 @@ impl<'a> Gathered<'a> {
 }
 
 impl Image<'_> {
+    fn checked_hash(&self, has_sketch: bool) -> tantivy::Result<u128> {
+        if !has_sketch {
+            Ok(xxh3_128(&self.signature()?.to_bytes()))
+        } else if sketch::is_sound(self.sketch()) {
+            Ok(xxh3_128(self.sketch()))
+        } else {
+            Err(self.segment.images.damage("a sketch is not valid"))
+        }
+    }
+
     fn signature(&self) -> tantivy::Result<Signature> {
         self.segment.images.signature(self.number)
     }
@@ -122,7 +124,7 @@ impl Image<'_> {
     }
 }
 
-/// [`Gathered::new`] has read every signature, so none fails here.
+/// [`Gathered::new`] has checked every signature that is read here.
 impl Items for Gathered<'_> {
     fn key(&self, item: u32) -> Key {
         let image = &self.twins(item)[0];
