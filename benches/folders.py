@@ -2,11 +2,13 @@
 
     cargo build --release && python3 benches/folders.py
 
-It needs GNU find and time, and no package. Each folder has 100 pictures, and one metadata file has a row for each.
+It needs Linux, and no package. Each folder has 100 pictures, and one metadata file has a row for each.
 """
 
 import argparse
+import os
 import random
+import re
 import statistics
 import struct
 import subprocess
@@ -26,13 +28,19 @@ class Cost:
     megabytes: float
 
 
-def measure(command: list[str | Path]) -> Cost:
-    timed: list[str | Path] = ["time", "--format", "%U %S %M", *command]
-    start = time.perf_counter()
-    run = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True)
-    seconds = time.perf_counter() - start
-    user, system, kilobytes = map(float, run.stderr.splitlines()[-1].split())
-    return Cost(seconds, user + system, kilobytes / 1024)
+def measure(command: list[str | Path], watch_memory: bool = False) -> Cost:
+    """The memory is the peak of the process's own. Pages of the mapped index are the system's cache."""
+    start, kilobytes = time.perf_counter(), 0
+    run = subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
+    while watch_memory and (
+        own := re.search(r"RssAnon:\s*(\d+)", Path(f"/proc/{run.pid}/status").read_text())
+    ):
+        kilobytes = max(kilobytes, int(own[1]))
+        time.sleep(0.01)
+    _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        raise SystemExit(f"{command} failed")
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, kilobytes / 1024)
 
 
 def bitmap(seed: int) -> bytes:
@@ -58,7 +66,7 @@ def first_run(likeness: Path, home: Path, count: int, copies: bool) -> Cost:
         paint(home / "photos", ORIGINALS, ORIGINALS)
         measure(index)
     paint(home / "photos", count, ORIGINALS if copies else count)
-    return measure([*index, "--metadata", home / "photos/list.csv"])
+    return measure([*index, "--metadata", home / "photos/list.csv"], watch_memory=True)
 
 
 def refresh(likeness: Path, home: Path, count: int) -> None:
@@ -70,7 +78,7 @@ def refresh(likeness: Path, home: Path, count: int) -> None:
     find, ours = (statistics.median(costs[i].seconds for costs in rounds) for i in (0, 1))
     find_cpu, our_cpu = (statistics.mean(costs[i].cpu_seconds for costs in rounds) for i in (0, 1))
     print(
-        f"refresh of {count:,}: {ours:.3f} s, {rounds[-1][1].megabytes:.0f} MB; find: {find:.3f} s;",
+        f"refresh of {count:,}: {ours:.3f} s, {measure(commands[1], watch_memory=True).megabytes:.0f} MB; find: {find:.3f} s;",
         f"{ours / find:.2f}x the time, {our_cpu / max(find_cpu, 0.001):.2f}x the CPU time",
     )
 
@@ -78,14 +86,20 @@ def refresh(likeness: Path, home: Path, count: int) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--likeness", type=Path, default=Path("target/release/likeness"))
-    parser.add_argument("--copies", type=int, default=100_000, help="files in the larger folder of copies")
-    parser.add_argument("--pictures", type=int, default=10_000, help="files in the larger folder of new pictures")
+    parser.add_argument(
+        "--copies", type=int, default=100_000, help="files in the larger folder of copies"
+    )
+    parser.add_argument(
+        "--pictures", type=int, default=10_000, help="files in the larger folder of new pictures"
+    )
     arguments = parser.parse_args()
     for what, most in [("copies", arguments.copies), ("pictures", arguments.pictures)]:
         for count in [most // 10, most] if most else []:
             with tempfile.TemporaryDirectory() as home:
                 cost = first_run(arguments.likeness, Path(home), count, what == "copies")
-                print(f"{count:,} {what}: {cost.seconds:.2f} s, {cost.cpu_seconds:.2f} s of CPU, {cost.megabytes:.0f} MB")
+                print(
+                    f"{count:,} {what}: {cost.seconds:.2f} s, {cost.cpu_seconds:.2f} s of CPU, {cost.megabytes:.0f} MB"
+                )
                 if what == "copies":
                     refresh(arguments.likeness, Path(home), count)
 

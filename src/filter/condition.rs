@@ -102,14 +102,15 @@ impl FilterParser {
     fn bare(&self, literal: &UserInputLiteral) -> Result<Part, FilterError> {
         let mut queries = Vec::new();
         let mut refusal = self
-            .default_fields
-            .is_empty()
+            .defaults()
+            .next()
+            .is_none()
             .then(|| FilterError::Refused {
                 name: literal.phrase.clone(),
                 cause: QueryParserError::NoDefaultFieldDeclared,
             });
-        for &field in &self.default_fields {
-            match self.equal(&self.whole(field), literal) {
+        for target in self.defaults() {
+            match self.equal(&target, literal) {
                 Ok(part) => queries.extend(part),
                 Err(error) => refusal = Some(error),
             }

@@ -26,7 +26,7 @@ pub struct FilterParser {
     pub(super) index: Index,
     pub(super) schema: Schema,
     pub(super) tantivy: QueryParser,
-    pub(super) default_fields: Vec<Field>,
+    default_fields: Vec<Field>,
     named_fields: Vec<Field>,
     columns: Vec<(String, Field, ColumnKind)>,
 }
@@ -46,7 +46,7 @@ pub(super) struct Target<'a> {
 
 impl FilterParser {
     /// A parser that knows every indexed or fast field by its name, and looks for bare words in
-    /// `default_fields`.
+    /// `default_fields`. For a JSON field that means its [columns](Self::column) of text.
     pub fn for_index(index: &Index, default_fields: Vec<Field>) -> Self {
         let schema = index.schema();
         let named_fields = schema
@@ -94,14 +94,7 @@ impl FilterParser {
 
     pub(super) fn resolve<'a>(&'a self, name: &'a str) -> Result<Target<'a>, FilterError> {
         let fields = || self.named_fields.iter().map(|&field| self.whole(field));
-        let columns = || {
-            self.columns.iter().map(|(key, field, kind)| Target {
-                name: key,
-                kind: Some(*kind),
-                ..self.within(*field, key)
-            })
-        };
-        let known = || fields().chain(columns());
+        let known = || fields().chain(self.column_targets());
         let json_path = || {
             let (field, path) = self.schema.find_field(name)?;
             let target = self.within(field, path);
@@ -118,7 +111,26 @@ impl FilterParser {
             })
     }
 
-    pub(super) fn whole(&self, field: Field) -> Target<'_> {
+    /// Where bare words are looked for.
+    pub(super) fn defaults(&self) -> impl Iterator<Item = Target<'_>> {
+        let fields = self.default_fields.iter().map(|&field| self.whole(field));
+        let columns = self.column_targets().filter(|column| {
+            column.kind == Some(ColumnKind::Text) && self.default_fields.contains(&column.field)
+        });
+        fields
+            .filter(|field| !field.field_type.is_json())
+            .chain(columns)
+    }
+
+    fn column_targets(&self) -> impl Iterator<Item = Target<'_>> {
+        self.columns.iter().map(|(key, field, kind)| Target {
+            name: key,
+            kind: Some(*kind),
+            ..self.within(*field, key)
+        })
+    }
+
+    fn whole(&self, field: Field) -> Target<'_> {
         let entry = self.schema.get_field_entry(field);
         Target {
             name: entry.name(),

@@ -61,6 +61,10 @@ impl LibraryError {
         let path = path.to_owned();
         match cause.into() {
             TantivyError::LockFailure(LockError::LockBusy, _) => Self::Busy(path),
+            TantivyError::LockFailure(LockError::IoError(cause), _) => Self::Index {
+                path,
+                cause: TantivyError::IoError(cause),
+            },
             TantivyError::DataCorruption(cause) => Self::damaged(&path, format_args!("{cause:?}")),
             cause => Self::Index { path, cause },
         }

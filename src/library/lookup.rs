@@ -12,21 +12,22 @@ use tantivy::{DocAddress, Searcher, Term};
 use super::fields::KEYWORD;
 use super::location::Location;
 use super::{Library, LibraryError, record};
-use crate::filter::{FilterError, FilterParser, MAX_LENGTH, prefix_bounds};
+use crate::filter::{ColumnKind, FilterError, FilterParser, MAX_LENGTH, prefix_bounds};
 
 impl Library {
     /// The query for a filter such as `keywords:sky AND NOT taken:2019`. A blank one matches all.
     pub fn filter(&self, filter: &str) -> Result<Box<dyn Query>, LibraryError> {
         let fields = &self.fields;
-        let mut parser = FilterParser::for_index(&self.index, fields.text.clone())
-            .only_fields([&fields.text[..], &fields.filters].concat());
+        let mut parser =
+            FilterParser::for_index(&self.index, [&fields.text[..], &[fields.columns]].concat())
+                .only_fields([&fields.text[..], &fields.filters].concat());
         for column in self.columns() {
             parser = parser.column(fields.columns, column.name, column.kind);
         }
         Ok(parser.parse(filter)?)
     }
 
-    /// The photos that have any of these words in a text field, scored by BM25. Nothing in `words`
+    /// The photos that have any of these words in a text field or column, scored by BM25. Nothing in `words`
     /// is syntax.
     pub fn text(&self, words: &str) -> Result<Box<dyn Query>, LibraryError> {
         if words.len() > MAX_LENGTH {
@@ -37,8 +38,15 @@ impl Library {
             .index
             .tokenizer_for_field(fields[0])
             .map_err(self.failed())?;
+        let mut columns = self.columns();
+        columns.retain(|column| column.kind == ColumnKind::Text);
         let mut terms = BTreeSet::new();
         analyzer.token_stream(words).process(&mut |word| {
+            terms.extend(columns.iter().map(|column| {
+                let mut term = Term::from_field_json_path(self.fields.columns, &column.name, false);
+                term.append_type_and_str(&word.text);
+                term
+            }));
             terms.extend(
                 fields
                     .iter()

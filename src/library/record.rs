@@ -38,18 +38,21 @@ pub(super) struct Record {
     pub rows: Vec<Row>,
 }
 
+/// Values by the name of their column. A table shares them with the rows that it gives out.
+pub(super) type Cells = Arc<Vec<(Arc<str>, Value)>>;
+
 /// The cells that one metadata file has for a photo.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Row {
     /// The file's number in the library's state.
     pub table: u32,
-    pub cells: Vec<(Arc<str>, Value)>,
+    pub cells: Cells,
     /// A hash of the cells as they were read. JSON does not give every fraction back exactly.
     hash: u32,
 }
 
 impl Row {
-    pub fn new(table: u32, cells: Vec<(Arc<str>, Value)>) -> Self {
+    pub fn new(table: u32, cells: Cells) -> Self {
         let hash = xxh3_64(&serde_json::to_vec(&cells).unwrap_or_default()) as u32;
         Self { table, cells, hash }
     }
@@ -92,7 +95,7 @@ impl Record {
 
     /// What all origins say together, and the metadata files' other columns.
     pub fn labels(&self) -> (Caption, BTreeMap<String, Value>) {
-        let cells = self.rows.iter().flat_map(|row| &row.cells);
+        let cells = self.rows.iter().flat_map(|row| &*row.cells);
         let mut columns = cells
             .map(|(name, cell)| (name.to_string(), cell.clone()))
             .collect();

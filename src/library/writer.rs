@@ -16,7 +16,7 @@ use crate::signature::Signature;
 
 /// Describing is far slower than indexing, so one indexing thread keeps up with many.
 const THREADS: usize = 1;
-const MEMORY: usize = 256 << 20;
+const MEMORY: usize = 48 << 20;
 
 /// Holds the writer's lock. Dropping it drops what has not been committed.
 pub(super) struct Writer<'a> {

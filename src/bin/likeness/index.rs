@@ -2,11 +2,11 @@
 
 use std::io::Write;
 use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::Result;
 use indicatif::ProgressBar;
 use tantivy_likeness::library::{Absence, Event, Library, LibraryError, Summary, SyncOptions};
 
@@ -50,12 +50,20 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
-    let library = args.open(common)?;
-    descriptor::prepare(library.field().descriptor())?;
-    let options = args.options().cancel_on(flag_on_ctrl_c()?);
-    let bar = terminal::progress("Listing", 0);
-    let summary = library.sync(&options, |event| show(event, &bar));
-    bar.finish_and_clear();
+    let place = common.place.path()?;
+    let is_new = place.symlink_metadata().is_err();
+    let library = args.open(&place)?;
+    let summary = sync(&library, args.options());
+    // An empty index would hold the next run to a descriptor that may have been the mistake.
+    let is_busy =
+        |error: &anyhow::Error| matches!(error.downcast_ref(), Some(LibraryError::Busy(_)));
+    if is_new
+        && summary.as_ref().is_err_and(|error| !is_busy(error))
+        && library.searcher().num_docs() == 0
+    {
+        drop(library);
+        let _ = std::fs::remove_dir_all(place);
+    }
     let summary = summary?;
 
     warnings(&summary).into_iter().for_each(remark);
@@ -73,22 +81,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
 }
 
 impl Args {
-    fn open(&self, common: &Common) -> Result<Library> {
-        let (place, descriptor) = (common.place.path()?, self.descriptor.chosen()?);
-        match Library::open(&place) {
-            Ok(library) if descriptor.is_none() => return Ok(library),
-            Ok(_) => {}
-            // A slip of the keyboard should not leave an index behind.
-            Err(error @ LibraryError::NotFound(_)) => {
-                ensure!(!self.paths.is_empty(), error);
-                for path in self.paths.iter().chain(&self.metadata) {
-                    path.metadata()
-                        .with_context(|| format!("cannot use {}", path.display()))?;
-                }
-            }
-            Err(error) => return Err(error.into()),
+    fn open(&self, place: &Path) -> Result<Library> {
+        // With no folder to index, there must be an index to refresh.
+        if self.paths.is_empty() {
+            Library::open(place)?;
         }
-        Ok(Library::open_or_create(place, descriptor)?)
+        Ok(Library::open_or_create(place, self.descriptor.chosen()?)?)
     }
 
     fn options(self) -> SyncOptions {
@@ -112,6 +110,13 @@ impl Args {
             options
         }
     }
+}
+
+fn sync(library: &Library, options: SyncOptions) -> Result<Summary> {
+    descriptor::prepare(library.field().descriptor())?;
+    let options = options.cancel_on(flag_on_ctrl_c()?);
+    let bar = terminal::progress("Listing", 0);
+    Ok(library.sync(&options, |event| show(event, &bar))?)
 }
 
 /// The first Ctrl-C sets the flag, and the second does not wait for a commit.
@@ -175,7 +180,7 @@ fn warnings(summary: &Summary) -> Vec<String> {
             };
             let kept = counted(folder.kept, "photo");
             line += &format!(
-                ", so the index keeps its {kept}; `likeness remove{flag} PATH` drops them"
+                ", so the index keeps its {kept}; `likeness remove{flag} PATH` drops what is gone for good"
             );
         }
         lines.push(line);

@@ -3,6 +3,7 @@
 use std::cell::LazyCell;
 use std::collections::{BTreeSet, HashMap};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use bstr::ByteSlice;
 use serde::Serialize;
@@ -11,7 +12,7 @@ use unicode_normalization::UnicodeNormalization;
 
 use super::Table;
 use crate::library::location::{self, Location};
-use crate::library::record::Row;
+use crate::library::record::{Cells, Row};
 use crate::library::state;
 
 /// How many rows of each fault a report names.
@@ -104,11 +105,13 @@ impl Table {
         };
 
         let mut report = TableReport::default();
-        let mut joined = HashMap::<usize, Vec<_>>::new();
+        let mut joined = HashMap::<usize, Cells>::new();
         for row in &self.rows {
             let (count, fault) = match find(&row.key).filter(|_| !row.key.is_empty()) {
                 Some(Match::One(picture)) => {
-                    merge(joined.entry(picture).or_default(), row.cells.clone());
+                    (joined.entry(picture))
+                        .and_modify(|cells| merge(cells, &row.cells))
+                        .or_insert_with(|| Arc::clone(&row.cells));
                     report.matched += 1;
                     continue;
                 }
@@ -144,14 +147,11 @@ fn advice(folder: &Path) -> String {
 }
 
 /// Several rows for one picture add up their keywords. In other columns the last one has the say.
-fn merge<N: AsRef<str> + PartialEq>(cells: &mut Vec<(N, Value)>, later: Vec<(N, Value)>) {
-    if cells.is_empty() {
-        *cells = later;
-        return;
-    }
-    for (name, value) in later {
+fn merge(cells: &mut Cells, later: &Cells) {
+    let cells = Arc::make_mut(cells);
+    for (name, value) in later.iter().cloned() {
         match (cells.iter_mut().find(|(known, _)| *known == name), value) {
-            (Some((_, Value::Array(all))), Value::Array(more)) if name.as_ref() == "keywords" => {
+            (Some((_, Value::Array(all))), Value::Array(more)) if &*name == "keywords" => {
                 all.extend(more);
             }
             (Some((_, known)), value) => *known = value,

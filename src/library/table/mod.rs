@@ -16,6 +16,7 @@ use std::sync::Arc;
 use serde_json::Value;
 
 pub use self::join::TableReport;
+use super::record::Cells;
 use super::text_file;
 use crate::filter::ColumnKind;
 
@@ -83,7 +84,7 @@ pub(super) struct Table {
 struct KeyedRow {
     line: usize,
     key: String,
-    cells: Vec<(Arc<str>, Value)>,
+    cells: Cells,
 }
 
 impl Table {
@@ -118,16 +119,16 @@ impl Table {
         Self::from_sheet(sheet, key)
     }
 
-    fn from_sheet(mut sheet: Sheet, key: Option<&str>) -> Result<Self, TableError> {
+    fn from_sheet(sheet: Sheet, key: Option<&str>) -> Result<Self, TableError> {
         let (key_column, rank) = names::key_column(&sheet.headings, key)
             .ok_or_else(|| names::no_key(&sheet.headings, key))?;
         let mut rows = Vec::with_capacity(sheet.lines.len());
         let mut columns = vec![Vec::new(); sheet.headings.len()];
-        for line in &mut sheet.lines {
+        for line in sheet.lines {
             let key = line.cells.iter().find(|(column, _)| *column == key_column);
             let key = key.map(|(_, key)| cells::text(key)).unwrap_or_default();
             // A row of units or totals names no picture, and says nothing of a column's kind.
-            for (column, value) in std::mem::take(&mut line.cells) {
+            for (column, value) in line.cells {
                 if !key.is_empty() {
                     columns[column].push(cells::Cell::new(rows.len(), line.number, value));
                 }
@@ -135,7 +136,7 @@ impl Table {
             rows.push(KeyedRow {
                 line: line.number,
                 key,
-                cells: Vec::new(),
+                cells: Cells::default(),
             });
         }
         let mut table = Self {
@@ -161,8 +162,7 @@ impl Table {
             table.columns.extend(kind.map(|kind| (name.clone(), kind)));
             let name = Arc::<str>::from(name);
             for cell in column.into_iter().filter(|cell| !cell.value.is_null()) {
-                table.rows[cell.row]
-                    .cells
+                Arc::make_mut(&mut table.rows[cell.row].cells)
                     .push((Arc::clone(&name), cell.value));
             }
         }

@@ -172,6 +172,7 @@ fn mistakes_say_what_to_do_and_leave_no_index_behind() {
         ("remove p", "likeness index DIR"),
         ("index typo", "cannot use typo"),
         ("index p --metadata typo.csv", "typo.csv"),
+        ("index p --metadata book.xlsx", "save it as CSV"),
         ("index p --index p", "choose a new or empty folder"),
     ] {
         assert_says(
@@ -180,15 +181,6 @@ fn mistakes_say_what_to_do_and_leave_no_index_behind() {
         );
         assert!(!scratch.at("index").exists(), "{arguments}");
     }
-    assert_says(
-        &stderr(
-            scratch
-                .likeness("index p --metadata book.xlsx")
-                .assert()
-                .code(1),
-        ),
-        &["save it as CSV"],
-    );
 }
 
 #[test]

@@ -2,6 +2,7 @@
 
 use serde_json::json;
 use tantivy_likeness::filter::ColumnKind;
+use tantivy_likeness::library::Search;
 
 use super::album::{Album, Run};
 
@@ -151,6 +152,33 @@ fn a_table_that_cannot_be_used_names_the_cause_and_changes_nothing() {
             (1, clean.clone())
         );
     }
+}
+
+#[test]
+fn bare_words_search_columns_of_text_and_rows_add_up() {
+    let album = shop();
+    load(
+        &album,
+        "path,keywords,Brand,Name,size\n1.bmp,red,Acme Sports,Boot,42\n1.bmp,wet,,,\n2.bmp,red,Other,Hat,7\n",
+    );
+    for filter in [
+        "acme",
+        "red wet \"acme sports\"",
+        "meta_name:boot",
+        "red NOT hat",
+    ] {
+        assert_eq!(album.find(filter), "p/1.bmp", "{filter}");
+    }
+    assert_eq!(album.find("42"), "");
+    let search = Search {
+        text: "acme".into(),
+        ..Search::default()
+    };
+    let found = album.library.search(&search).unwrap();
+    assert!(
+        found.len() == 1 && found[0].score > 0.0 && found[0].photo.path.ends_with("1.bmp"),
+        "{found:?}"
+    );
 }
 
 #[test]
