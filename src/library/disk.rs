@@ -22,6 +22,12 @@ impl Stamp {
             modified: metadata.modified().map_or(0, nanoseconds),
         }
     }
+
+    /// The stamp of the ordinary file at `path`, if there is one.
+    pub fn at(path: &Path) -> Option<Self> {
+        let file = fs::metadata(path).ok().filter(Metadata::is_file);
+        file.as_ref().map(Self::of)
+    }
 }
 
 fn nanoseconds(time: SystemTime) -> i64 {
@@ -86,7 +92,7 @@ impl Identity {
         if one == other {
             return (one.born.is_some() || one.inode.is_some()).then_some(true);
         }
-        (one.born? != other.born?).then_some(false)
+        (one.born != other.born).then_some(false)
     }
 }
 

@@ -82,7 +82,9 @@ impl Drives {
             _ if is_bare => Ok(0.0),
             Some(false) => Err(Absence::Replaced),
             None => self
-                .resemblance(index, entries, location, |_| true)
+                .resemblance(index, entries, location, |file, entry| {
+                    Stamp::at(&file.path()) == Some(entry.stamp) || has_content(file, entry)
+                })
                 .ok_or(Absence::Replaced),
         }
     }
@@ -98,14 +100,14 @@ impl Drives {
             .map(|entry| &entries[entry])
     }
 
-    /// The share of a root's photos that are in the folder `place`, at paths that `count`, if that
-    /// is at least half.
+    /// The share of a root's photos that are at their old paths below the folder `place`, if that is
+    /// at least half.
     pub fn resemblance(
         &self,
         root: usize,
         entries: &[Entry],
         place: &Location,
-        counts: impl Fn(&Location) -> bool,
+        is_there: impl Fn(&Location, &Entry) -> bool,
     ) -> Option<f32> {
         let step = self
             .entries_of(root, entries)
@@ -115,7 +117,7 @@ impl Drives {
         let sample = Vec::from_iter(self.entries_of(root, entries).step_by(step));
         let found = sample.iter().filter(|entry| {
             let moved = entry.location.moved(&self.roots[root].location, place);
-            moved.is_some_and(|moved| counts(&moved) && holds(&moved, entry))
+            moved.is_some_and(|moved| is_there(&moved, entry))
         });
         Some(found.count() as f32 / sample.len() as f32).filter(|&share| share >= 0.5)
     }
@@ -253,13 +255,8 @@ fn is_unlinked(root: &Root) -> bool {
     fs::symlink_metadata(root.location.path()).is_err_and(|error| disk::is_missing(&error))
 }
 
-/// Whether the file at `location` is the entry's photo.
-fn holds(location: &Location, entry: &Entry) -> bool {
-    let stamp = fs::metadata(location.path()).map(|found| Stamp::of(&found));
-    stamp.is_ok_and(|stamp| {
-        stamp == entry.stamp
-            || stamp.size == entry.stamp.size
-                && read::content(&location.path())
-                    .is_ok_and(|(_, content)| content == entry.content)
-    })
+/// Whether a file has the bytes that an entry was made from.
+pub(super) fn has_content(file: &Location, entry: &Entry) -> bool {
+    Stamp::at(&file.path()).is_some_and(|stamp| stamp.size == entry.stamp.size)
+        && read::content(&file.path()).is_ok_and(|(_, content)| content == entry.content)
 }

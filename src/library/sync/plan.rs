@@ -2,7 +2,7 @@
 
 use super::Summary;
 use super::drives::Drives;
-use super::relocation::Relocation;
+use super::relocation::{Kinship, Relocation};
 use super::scope::Scope;
 use super::walk::{File, Listing};
 use crate::library::entries::{self, Entry};
@@ -53,7 +53,7 @@ impl<'a> Survey<'a> {
         let mut jobs = Vec::new();
         let mut is_listed = vec![false; self.entries.len()];
         for file in &self.listing.files {
-            let prior = self.prior(&file.location);
+            let prior = self.prior(file);
             let own = match prior {
                 Prior::Own(own) => Some((own, &self.entries[own])),
                 _ => None,
@@ -96,21 +96,24 @@ impl<'a> Survey<'a> {
         pictures
     }
 
-    fn prior(&self, file: &Location) -> Prior {
+    fn prior(&self, file: &File) -> Prior {
         let relocated = |relocation: &Relocation| {
             let root = &self.drives.roots[relocation.root];
-            let before = file.moved(&relocation.to, &root.location)?;
+            let before = file.location.moved(&relocation.to, &root.location)?;
             let entry = entries::position(self.entries, &before, root.volume)?;
-            let prior = if relocation.is_itself {
-                Prior::Own
-            } else {
-                Prior::Lookalike
+            let prior = match relocation.kinship {
+                Kinship::Itself => Prior::Own(entry),
+                Kinship::Copy if self.entries[entry].stamp == file.stamp => Prior::Own(entry),
+                Kinship::Copy | Kinship::Successor => Prior::Lookalike(entry),
             };
-            (self.drives.owners[entry] == Some(relocation.root)).then(|| prior(entry))
+            (self.drives.owners[entry] == Some(relocation.root)).then_some(prior)
         };
-        (self.drives.entry_at(self.entries, file).map(Prior::Own))
-            .or_else(|| self.relocations.iter().find_map(relocated))
-            .unwrap_or(Prior::None)
+        (self
+            .drives
+            .entry_at(self.entries, &file.location)
+            .map(Prior::Own))
+        .or_else(|| self.relocations.iter().find_map(relocated))
+        .unwrap_or(Prior::None)
     }
 
     /// The fate of an entry whose file is not listed.
@@ -125,8 +128,8 @@ impl<'a> Survey<'a> {
             return at(location);
         }
         let relocated = self.relocations.iter().find_map(|relocation| {
-            let is_there =
-                relocation.is_itself && self.drives.owners[entry] == Some(relocation.root);
+            let is_there = relocation.kinship == Kinship::Itself
+                && self.drives.owners[entry] == Some(relocation.root);
             let from = &self.drives.roots[relocation.root].location;
             location.moved(from, &relocation.to).filter(|_| is_there)
         });

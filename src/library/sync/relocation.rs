@@ -1,16 +1,17 @@
 //! Are these new files a folder that is away, back under another path?
 
+use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
 use super::Absence;
-use super::drives::Drives;
+use super::drives::{Drives, has_content};
 use super::scope::Scope;
 use super::walk::File;
 use crate::library::disk::Identity;
 use crate::library::entries::Entry;
 use crate::library::location::Location;
-use crate::library::state::{Origin, State};
+use crate::library::state::{Origin, Root, State};
 
 /// How many places are tried for each root.
 const PLACES: usize = 4;
@@ -22,9 +23,18 @@ const NAMESAKES: usize = 8;
 pub(super) struct Relocation {
     pub root: usize,
     pub to: Location,
-    /// Whether it is that very folder. Then a photo that it lacks has been deleted; a mere copy or
-    /// another drive only takes over the entries of the photos that it has.
-    pub is_itself: bool,
+    pub kinship: Kinship,
+}
+
+/// What a folder is to a root that is away, which decides which of its entries it takes over.
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Kinship {
+    /// That very folder. It takes them all, and a photo that it lacks has been deleted.
+    Itself,
+    /// It has most of the root's photos, and takes those whose stamp or content is the same.
+    Copy,
+    /// It only has the root's old path, and takes those whose content is the same.
+    Successor,
 }
 
 pub(super) fn find(
@@ -33,52 +43,36 @@ pub(super) fn find(
     entries: &[Entry],
     files: &[File],
 ) -> Vec<Relocation> {
-    if !drives.roots.iter().any(|root| root.is_absent) {
-        return Vec::new();
-    }
     let is_unindexed = |file: &Location| drives.entry_at(entries, file).is_none();
-    let new = Vec::from_iter(files.iter().filter(|file| is_unindexed(&file.location)));
+    let new =
+        LazyCell::new(|| Vec::from_iter(files.iter().filter(|file| is_unindexed(&file.location))));
+    let present = drives.roots.iter().filter(|root| !root.is_absent);
+    let known = Vec::from_iter(scope.named.iter().chain(present.map(|root| &root.location)));
     let mut relocations = Vec::new();
-    for (index, root) in drives
-        .roots
-        .iter()
-        .enumerate()
-        .filter(|(_, root)| root.is_absent)
-    {
-        let agree = |place: &Location| Identity::agree(root.identity, Identity::of(&place.path()));
-        let others = drives
-            .roots
-            .iter()
-            .filter(|other| !other.is_absent)
-            .map(|other| &other.location);
-        let mut known = scope
-            .named
-            .iter()
-            .chain(others)
-            .filter(|place| **place != root.location);
-        let place = known
-            .find(|place| agree(place) == Some(true))
-            .cloned()
-            .or_else(|| {
-                let mut likely = likely_places(drives, index, entries, &new)
-                    .into_iter()
-                    .take(PLACES);
-                likely.find(|place| {
-                    agree(place) == Some(true)
-                        || drives
-                            .resemblance(index, entries, place, is_unindexed)
-                            .is_some()
-                })
-            });
-        let at = |to: Location, is_itself| Relocation {
-            root: index,
-            to,
-            is_itself,
+    for root in (0..drives.roots.len()).filter(|&root| drives.roots[root].is_absent) {
+        let Root {
+            location, identity, ..
+        } = &drives.roots[root];
+        let itself = |place: &Location| {
+            let agree = Identity::agree(*identity, Identity::of(&place.path()));
+            (place != location && agree == Some(true)).then(|| (place.clone(), Kinship::Itself))
         };
-        relocations.extend(place.map(|place| at(place.clone(), agree(&place) != Some(false))));
-        if drives.absences[index] == Some(Absence::Replaced) {
-            relocations.push(at(root.location.clone(), false));
-        }
+        let copy = |place: Location| {
+            let is_there =
+                |file: &Location, entry: &Entry| is_unindexed(file) && has_content(file, entry);
+            drives.resemblance(root, entries, &place, is_there)?;
+            Some((place, Kinship::Copy))
+        };
+        let elsewhere = known.iter().copied().find_map(itself).or_else(|| {
+            let mut likely = likely_places(drives, root, entries, &new)
+                .into_iter()
+                .take(PLACES);
+            likely.find_map(|place| itself(&place).or_else(|| copy(place)))
+        });
+        let is_replaced = drives.absences[root] == Some(Absence::Replaced);
+        let in_place = is_replaced.then(|| (location.clone(), Kinship::Successor));
+        let places = elsewhere.into_iter().chain(in_place);
+        relocations.extend(places.map(|(to, kinship)| Relocation { root, to, kinship }));
     }
     relocations
 }

@@ -115,8 +115,7 @@ impl Tables {
         let mut loaded = Vec::new();
         for known in &mut state.tables[..remembered] {
             let path = known.location.to_path();
-            let file = fs::metadata(&path).ok().filter(fs::Metadata::is_file);
-            let Some(stamp) = file.as_ref().map(Stamp::of) else {
+            let Some(stamp) = Stamp::at(&path) else {
                 continue;
             };
             let is_news = known.stamp != Some(stamp);

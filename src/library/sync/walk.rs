@@ -213,12 +213,12 @@ impl Walk<'_> {
             is_empty = false;
             let extension = Path::new(&name).extension();
             if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("xmp"))
-                && let Some(sidecar) = fs::metadata(item.path()).ok().filter(Metadata::is_file)
+                && let Some(stamp) = Stamp::at(&item.path())
             {
                 let stem = Path::new(&name).file_stem().unwrap_or_default();
                 sidecars.insert(
                     Vec::from_os_str_lossy(stem).into_owned(),
-                    (name.clone(), Stamp::of(&sidecar)),
+                    (name.clone(), stamp),
                 );
                 continue;
             }

@@ -64,8 +64,14 @@ impl Scratch {
         fs::create_dir_all(path.parent().unwrap()).unwrap();
         fs::write(&path, bytes).unwrap();
         let time = Duration::from_secs(self.clock.fetch_add(10, Ordering::Relaxed));
-        let file = fs::File::options().write(true).open(path).unwrap();
-        file.set_modified(SystemTime::UNIX_EPOCH + time).unwrap();
+        set_time(&path, SystemTime::UNIX_EPOCH + time);
+    }
+
+    pub fn copy_time(&self, from: &str, to: &str) {
+        set_time(
+            &self.at(to),
+            self.at(from).metadata().unwrap().modified().unwrap(),
+        );
     }
 
     pub fn paint(&self, path: impl AsRef<Path>, number: u32) {
@@ -97,6 +103,11 @@ impl Scratch {
         command.args(arguments.split(' '));
         command
     }
+}
+
+fn set_time(path: &Path, time: SystemTime) {
+    let file = fs::File::options().write(true).open(path).unwrap();
+    file.set_modified(time).unwrap();
 }
 
 /// A library in the folder `index` of a scratch folder.

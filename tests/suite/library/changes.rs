@@ -4,10 +4,10 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use fastrand::Rng;
-use tantivy_likeness::Descriptor;
 use tantivy_likeness::library::{Library, LibraryError};
+use tantivy_likeness::{Descriptor, Region};
 
-use super::album::{Album, subjects};
+use super::album::{Album, picture, subjects};
 
 #[test]
 fn a_second_run_describes_only_what_is_new_or_changed() {
@@ -107,7 +107,10 @@ fn single_files_can_be_added_updated_and_deleted() {
 fn a_file_that_failed_is_not_opened_again_until_it_changes() {
     let album = Album::new();
     album.paint("p/good.bmp", 1);
-    album.write("p/bad.bmp", [0; 342]);
+    album.write(
+        "p/bad.bmp",
+        vec![0; picture(2, image::ImageFormat::Bmp).len()],
+    );
     album.write("p/empty.jpg", "");
     album.write("p/shot.CR2", "II*\0 and a sensor's data");
     album.write("p/LICENSE", "not a picture, and it does not claim to be");
@@ -124,14 +127,9 @@ fn a_file_that_failed_is_not_opened_again_until_it_changes() {
     assert_eq!(album.library.skipped(), run.skipped);
 
     // A good picture of the same size and time would be indexed if the file were opened.
-    let before = fs::metadata(album.at("p/bad.bmp")).unwrap();
+    album.rename("p/bad.bmp", "zeros");
     album.paint("p/bad.bmp", 2);
-    let file = fs::File::options()
-        .write(true)
-        .open(album.at("p/bad.bmp"))
-        .unwrap();
-    file.set_modified(before.modified().unwrap()).unwrap();
-    assert_eq!(file.metadata().unwrap().len(), before.len());
+    album.copy_time("zeros", "p/bad.bmp");
     let run = album.sync("p");
     assert_eq!(
         (
@@ -172,6 +170,28 @@ fn remove_drops_photos_and_folders_but_no_file() {
     album.sync("");
     assert_eq!(album.find(""), "ab/3.bmp ab/4.bmp");
     assert!(album.at("a/1.bmp").exists());
+}
+
+#[test]
+fn ready_signatures_fill_a_library_that_has_no_files() {
+    let album = Album::new();
+    let region = Region::whole(vec![1.0, 2.0, 3.0]);
+    let signature = album
+        .library
+        .field()
+        .descriptor()
+        .signature(&[region])
+        .unwrap();
+    let photo = |number| {
+        (
+            album.at(format!("p/{number}.jpg")),
+            vec![format!("k{}", number % 2)],
+            signature.clone(),
+        )
+    };
+    album.library.fill((1..=3).map(photo)).unwrap();
+    assert_eq!(album.find("k1"), "p/1.jpg p/3.jpg");
+    assert_eq!(Library::check(album.library.path()).unwrap().photos, 3);
 }
 
 #[test]

@@ -128,6 +128,27 @@ fn a_drive_that_was_copied_to_a_new_one_is_recognised_by_its_content() {
 }
 
 #[test]
+fn a_partial_copy_of_an_absent_drive_deletes_nothing() {
+    let album = unplugged();
+    album.paint_all("new", 1..=2);
+    album.paint_all("new/trip", 3..=3);
+    assert_kept(&album, &album.sync("new mnt"), "mnt", Absence::Missing, 1);
+    assert_eq!(album.find("folder:trip"), "mnt/trip/4.bmp new/trip/3.bmp");
+}
+
+#[test]
+fn other_pictures_with_the_same_names_sizes_and_times_are_not_taken_for_a_drive_s() {
+    for place in ["mnt", "new"] {
+        let album = unplugged();
+        for (number, name) in (21..).zip(["1.bmp", "2.bmp", "trip/3.bmp"]) {
+            album.paint(format!("{place}/{name}"), number);
+            album.copy_time(&format!("shelf/{name}"), &format!("{place}/{name}"));
+        }
+        assert_eq!(album.sync(place).counts(), ([3, 0, 0, 0], 3));
+    }
+}
+
+#[test]
 fn a_few_copies_of_an_absent_drive_s_photos_take_nothing_from_it() {
     let album = unplugged();
     album.paint_all("laptop", [1, 7]);

@@ -147,7 +147,7 @@ fn fifty_kills_lose_nothing() {
 #[test]
 fn ctrl_c_commits_and_the_next_run_goes_on() {
     let scratch = gallery(3000);
-    let run = scratch
+    let mut run = scratch
         .likeness(INDEX)
         .stdout(Stdio::piped())
         .stderr(Stdio::piped())
@@ -156,6 +156,7 @@ fn ctrl_c_commits_and_the_next_run_goes_on() {
     let photos =
         || Library::open(scratch.at("index")).map_or(0, |library| library.searcher().num_docs());
     while photos() == 0 {
+        assert!(run.try_wait().unwrap().is_none());
         std::thread::sleep(Duration::from_millis(20));
     }
     std::process::Command::new("kill")
