@@ -9,11 +9,12 @@ use super::Source;
 use crate::signature::global::{self, CHANNEL_KERNEL, COLORS, HOMOGRAM_STEP, LEVELS};
 use crate::signature::{Part, Signature};
 
-/// Median distances between the training photos. Each is scaled to 2, as the median distance
-/// between regions is, so that the sources' scores are on one footing.
-const MEDIAN_HOMOGRAM: f32 = 0.40;
-const MEDIAN_COLOR: f32 = 0.68;
-const MEDIAN_ENERGY: f32 = 0.00076;
+/// What turns each distance into a score's exponent: the value chosen for unrelated photos, over
+/// the median distance between the training photos. Homogram and energy agree by chance more often
+/// than colour does, so they must agree more closely to score as much.
+const HOMOGRAM_SCALE: f32 = 4.0 / 0.451;
+const COLOR_SCALE: f32 = 2.0 / 0.822;
+const ENERGY_SCALE: f32 = 4.0 / 0.000743;
 
 /// The homogram bins that equation (6) compares.
 const LARGEST_BINS: usize = 32;
@@ -78,9 +79,9 @@ impl GlobalExample {
     #[inline(always)]
     pub fn distance<S: Simd>(&self, simd: S, source: Source, row: &[u8]) -> f32 {
         match source {
-            Source::Homogram => self.homogram_distance(row) * (2.0 / MEDIAN_HOMOGRAM),
-            Source::Color => self.color_distance(simd, row) * (2.0 / MEDIAN_COLOR),
-            Source::Energy => self.energy_distance(row) * (2.0 / MEDIAN_ENERGY),
+            Source::Homogram => self.homogram_distance(row) * HOMOGRAM_SCALE,
+            Source::Color => self.color_distance(simd, row) * COLOR_SCALE,
+            Source::Energy => self.energy_distance(row) * ENERGY_SCALE,
             Source::Regions => unreachable!("regions are not a global feature"),
         }
     }

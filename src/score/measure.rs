@@ -227,9 +227,9 @@ impl Default for FuzzyMeasure {
     /// Regions first, and the three global features as a second opinion.
     fn default() -> Self {
         let densities = [
-            (Source::Regions, 0.6),
-            (Source::Homogram, 0.1),
-            (Source::Color, 0.25),
+            (Source::Regions, 0.9),
+            (Source::Homogram, 0.12),
+            (Source::Color, 0.14),
             (Source::Energy, 0.05),
         ];
         Self::from_densities(&densities).expect("the densities are in range")

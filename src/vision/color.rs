@@ -40,8 +40,9 @@ fn convert(pixels: &[[u8; 3]], y: &mut [f32], i: &mut [f32], q: &mut [f32]) {
     }
 }
 
+/// One channel of a pixel, given its row of [`YIQ`].
 #[inline(always)]
-fn mix(&[r, g, b]: &[u8; 3], [red, green, blue]: [f32; 3]) -> f32 {
+pub(crate) fn mix(&[r, g, b]: &[u8; 3], [red, green, blue]: [f32; 3]) -> f32 {
     (red * f32::from(r) + green * f32::from(g) + blue * f32::from(b)) * (1.0 / 255.0)
 }
 

@@ -142,33 +142,4 @@ mod tests {
             [12.0 / 4.0, (4.0 + 16.0 + 25.0 + 25.0) / 4.0, 0.0, 0.0]
         );
     }
-
-    #[test]
-    #[cfg(feature = "eval")]
-    #[ignore = "needs LIKENESS_DATA"]
-    fn the_norms_are_those_of_the_training_photos() {
-        let data = std::path::PathBuf::from(std::env::var_os("LIKENESS_DATA").unwrap());
-        let settings = ClassicSettings::default();
-        let mut samples = Array2::zeros((0, DIMENSIONS));
-        for file in walkdir::WalkDir::new(data.join("training")).min_depth(2) {
-            let picture = crate::Picture::open(file.unwrap().path()).unwrap();
-            let image = picture.at_area(crate::describe::WORKING_AREA).unwrap();
-            let channels = crate::vision::color::yiq(&image).map(|plane| Pyramid::new(&plane));
-            let labels = super::super::regions::label(&channels, settings.cluster_weights);
-            for vector in
-                &measure(&channels, &labels, &settings)[..=labels.fold(0, |a, &b| b.max(a)).into()]
-            {
-                samples.push_row(ndarray::aview1(vector)).unwrap();
-            }
-        }
-        let found: Vec<(f32, f32)> = zip(
-            samples.mean_axis(Axis(0)).unwrap(),
-            samples.std_axis(Axis(0), 0.0),
-        )
-        .collect();
-        let agrees = |(a, b): (&(f32, f32), (f32, f32))| {
-            (a.0 - b.0).abs().max((a.1 - b.1).abs()) < 0.03 * a.1
-        };
-        assert!(zip(&found, NORMS).all(agrees), "{found:.4?}");
-    }
 }

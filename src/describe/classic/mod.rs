@@ -1,5 +1,5 @@
 //! The method of Chuang 2005, chapter 3: regions by k-means, described by wavelet energy and
-//! morphology. `docs/descriptors.md` lists where it departs from the printed formulas, and why.
+//! morphology. `docs/method.md` lists where it departs from the printed formulas, and why.
 
 mod features;
 mod regions;
@@ -64,7 +64,7 @@ impl Default for ClassicSettings {
             channel_weights: [0.2, 0.4, 0.4],
             morphology_weights: [1.0; 3],
             subband_weights: [2.0, 1.0, 0.05, 0.002],
-            group_weights: [0.7, 0.8],
+            group_weights: [2.1, 2.4],
             energy_floor: 3e-4,
             least_share: 0.01,
         }

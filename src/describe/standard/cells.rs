@@ -16,7 +16,7 @@ const FULL_SLOPE: f32 = 0.03;
 const FAINT_SLOPE: f32 = 0.01;
 /// What a cell with no detail counts.
 const PLAIN: f32 = 0.15;
-/// What a white cell counts, on top of that.
+/// What a cell of white or of the backdrop counts, on top of that.
 const BLANK: f32 = 0.1;
 /// The weight of a cell that counts in full. Sums of integers do not depend on their order.
 const FULL: f32 = 4096.0;
@@ -46,17 +46,28 @@ impl Cells {
         let across = Array2::from_shape_fn(y.dim(), |(_, x)| offset(x, width));
         let down = Array2::from_shape_fn(y.dim(), |(y, _)| offset(y, height));
 
-        let weights = Zip::from(y)
+        let mut weights = Zip::from(y)
             .and(&slopes)
             .and(&across)
             .and(&down)
             .map_collect(|&luma, &slope, &across, &down| {
                 let detail = PLAIN + (1.0 - PLAIN) * (slope / FULL_SLOPE).min(1.0);
-                let ink = ((0.99 - luma) / 0.05).clamp(BLANK, 1.0);
+                let ink = ink(0.99 - luma);
                 let centrality = 1.0 - 0.7 * (across * across + down * down);
                 let centrality = centrality * centrality;
                 (FULL * detail * ink * centrality * centrality) as u32
             });
+
+        if let Some([luma, in_phase, quadrature]) = pyramid.backdrop {
+            Zip::from(&mut weights)
+                .and(y)
+                .and(i)
+                .and(q)
+                .for_each(|weight, y, i, q| {
+                    let distance = (y - luma).abs() + (i - in_phase).abs() + (q - quadrature).abs();
+                    *weight = ((*weight as f32 * ink(distance - 0.02)) as u32).max(1);
+                });
+        }
 
         let (i, q, texture, height_cue) = (i * 2.0, q * 3.0, slopes.sqrt() * 1.5, &down * 0.15);
         let points = stack![Axis(0), *y, i, q, texture, height_cue];
@@ -76,4 +87,9 @@ impl Cells {
     pub fn detail(&self) -> f32 {
         (self.slopes.fold(0.0, |most, &slope| slope.max(most)) / FAINT_SLOPE).min(1.0)
     }
+}
+
+/// What a cell counts, by how far its colour is from a blank one.
+fn ink(distance: f32) -> f32 {
+    (distance / 0.05).clamp(BLANK, 1.0)
 }

@@ -9,26 +9,47 @@ use image::RgbImage;
 const TOLERANCE: u8 = 14;
 /// The share of a line of the margin that may be dust.
 const DUST: f32 = 0.03;
-/// A margin with no channel below this is white, and is cut whatever the shape of its content.
-const WHITE: u8 = 240;
+/// A margin with no channel below this is a backdrop, and is cut whatever the shape of its content.
+const PALE: u8 = 195;
+/// A block with this share of the content is the picture, and the rest is captions and stamps.
+const MAIN_BLOCK: f32 = 0.85;
 /// The share of a mounted picture's outline that differs from the mount.
 const OUTLINE: f32 = 0.7;
 /// Thinner margins than leave this share of the area do no harm, and stay.
 const MOST_KEPT: f32 = 0.9;
 
-/// The columns and rows inside a plain margin, if `image` has one.
+/// What lies inside a plain margin.
+#[derive(Debug, PartialEq)]
+pub(super) struct Content {
+    pub columns: Range<u32>,
+    pub rows: Range<u32>,
+    /// The margin's colour, if the content is no rectangle and so leaves some of it in the box.
+    pub backdrop: Option<[u8; 3]>,
+}
+
+/// Finds the content of an image that has a plain margin.
 ///
-/// A margin of any colour is cut from around a rectangle. Around another shape, only a white one
-/// is: the sky around a bird belongs to the photo.
-pub(super) fn inside(image: &RgbImage) -> Option<[Range<u32>; 2]> {
+/// A margin of any colour is cut from around a rectangle. Around another shape, only a pale one
+/// is: the blue sky around a bird belongs to the photo.
+pub(super) fn inside(image: &RgbImage) -> Option<Content> {
     let (width, height) = image.dimensions();
     let color = corner_color(image);
     let is_content = |x, y| zip(image[(x, y)].0, color).any(|(a, b)| a.abs_diff(b) > TOLERANCE);
     let in_row = |y, columns: &Range<u32>| share(columns, |x| is_content(x, y));
     let in_column = |x, rows: &Range<u32>| share(rows, |y| is_content(x, y));
 
-    let rows = span(height, |y| in_row(y, &(0..width)) > DUST)?;
-    let columns = span(width, |x| in_column(x, &rows) > DUST)?;
+    // Most photos have no margin at all, and are known by their outermost lines.
+    let outermost = [
+        in_row(0, &(0..width)),
+        in_row(height - 1, &(0..width)),
+        in_column(0, &(0..height)),
+        in_column(width - 1, &(0..height)),
+    ];
+    if outermost.iter().all(|&share| share > DUST) {
+        return None;
+    }
+    let rows = span(height, |y| in_row(y, &(0..width)))?;
+    let columns = span(width, |x| in_column(x, &rows))?;
     let is_cut_twice = |span: &Range<u32>, side| span.start > 0 && span.end < side;
     let is_framed = is_cut_twice(&rows, height) || is_cut_twice(&columns, width);
     let is_cornered = rows.len() < height as usize && columns.len() < width as usize;
@@ -45,7 +66,13 @@ pub(super) fn inside(image: &RgbImage) -> Option<[Range<u32>; 2]> {
         in_column(columns.end - 1, &rows),
     ];
     let is_rectangle = sides.iter().sum::<f32>() / 4.0 >= OUTLINE;
-    (is_rectangle || color.iter().all(|&channel| channel >= WHITE)).then_some([columns, rows])
+    let backdrop = (!is_rectangle).then_some(color);
+    let is_pale = color.iter().all(|&channel| channel >= PALE);
+    (is_rectangle || is_pale).then_some(Content {
+        columns,
+        rows,
+        backdrop,
+    })
 }
 
 /// The colour that the corners of the image most agree on.
@@ -59,10 +86,24 @@ fn corner_color(image: &RgbImage) -> [u8; 3] {
     })
 }
 
-/// From the first line that has content to the last.
-fn span(lines: u32, has_content: impl Fn(u32) -> bool) -> Option<Range<u32>> {
-    let first = (0..lines).find(|&line| has_content(line))?;
-    Some(first..(first..lines).rfind(|&line| has_content(line))? + 1)
+/// The main block of lines with content, or if there is none, from the first to the last.
+fn span(lines: u32, content_of: impl Fn(u32) -> f32) -> Option<Range<u32>> {
+    let mut blocks: Vec<(Range<u32>, f32)> = Vec::new();
+    for line in 0..lines {
+        match (content_of(line), blocks.last_mut()) {
+            (..=DUST, _) => {}
+            (content, Some((block, sum))) if block.end == line => {
+                (block.end, *sum) = (line + 1, *sum + content)
+            }
+            (content, _) => blocks.push((line..line + 1, content)),
+        }
+    }
+    let all = blocks.first()?.0.start..blocks.last()?.0.end;
+    let total: f32 = blocks.iter().map(|(_, sum)| sum).sum();
+    let main = blocks
+        .into_iter()
+        .find(|&(_, sum)| sum >= MAIN_BLOCK * total);
+    Some(main.map_or(all, |(block, _)| block))
 }
 
 /// Leaves out the line at each cut end, in which content and margin are mixed.
@@ -88,6 +129,7 @@ mod tests {
                 [ground; 3]
             })
         }))
+        .map(|content| [content.columns, content.rows])
     }
 
     #[test]
@@ -101,10 +143,25 @@ mod tests {
     }
 
     #[test]
-    fn only_a_white_ground_is_cut_from_another_shape() {
+    fn only_a_pale_ground_is_cut_from_another_shape() {
         let disc = |x: i32, y: i32| (x - 50).pow(2) + (y - 30).pow(2) < 400;
         assert_eq!(on(255, disc), Some([32..69, 12..49]));
+        assert_eq!(on(220, disc), on(255, disc));
         assert_eq!(on(0, disc), None);
+    }
+
+    #[test]
+    fn a_caption_goes_with_the_mount_and_a_second_object_stays() {
+        let print = |x, y| (20..70).contains(&x) && (5..40).contains(&y);
+        let below = |x, y, end| (30..60).contains(&x) && (43..end).contains(&y);
+        assert_eq!(
+            on(230, |x, y| print(x, y) || below(x, y, 46)),
+            on(230, print)
+        );
+        assert_eq!(
+            on(230, |x, y| print(x, y) || below(x, y, 58)),
+            Some([21..69, 6..57])
+        );
     }
 
     #[test]

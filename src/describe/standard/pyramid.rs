@@ -4,7 +4,7 @@ use ndarray::Array2;
 
 use super::mount;
 use crate::picture::{Picture, PictureError};
-use crate::vision::color::yiq;
+use crate::vision::color::{YIQ, mix, yiq};
 use crate::vision::window::halve;
 
 /// The pixels of the finest scale. Finer detail adds little, and is the first that a copy loses.
@@ -29,6 +29,8 @@ pub(super) struct Pyramid {
     pub coarse: Scale,
     /// The left, top, right and bottom edges of what is described, as fractions of the picture.
     pub edges: [f32; 4],
+    /// The Y, I and Q of a plain backdrop that is known to show within those edges.
+    pub backdrop: Option<[f32; 3]>,
 }
 
 impl Pyramid {
@@ -36,13 +38,12 @@ impl Pyramid {
     pub fn new(picture: &Picture) -> Result<Self, PictureError> {
         let whole = picture.dimensions();
         let (mut content, mut corner) = (picture.clone(), [0, 0]);
-        let mut margins = 0;
+        let (mut margins, mut backdrop) = (0, None);
         let [y, i, q] = loop {
             let (width, height) = content.dimensions();
             let (across, down) = working_size(width, height);
             let image = content.resized(across, down)?;
-            let Some([columns, rows]) = mount::inside(&image).filter(|_| margins < MOST_MARGINS)
-            else {
+            let Some(inside) = mount::inside(&image).filter(|_| margins < MOST_MARGINS) else {
                 break yiq(&image);
             };
             let pixels = |span: std::ops::Range<u32>, lines: u32, side: u32| {
@@ -50,10 +51,13 @@ impl Pyramid {
                 let end = (u64::from(span.end) * u64::from(side)).div_ceil(lines.into());
                 (start as u32, (end - start) as u32)
             };
-            let ((x, width), (y, height)) =
-                (pixels(columns, across, width), pixels(rows, down, height));
+            let ((x, width), (y, height)) = (
+                pixels(inside.columns, across, width),
+                pixels(inside.rows, down, height),
+            );
             content = content.crop(x, y, width, height)?;
             corner = [corner[0] + x, corner[1] + y];
+            backdrop = inside.backdrop;
             margins += 1;
         };
         let fine = Scale { y, i, q };
@@ -65,6 +69,7 @@ impl Pyramid {
             coarse: middle.halved(),
             fine,
             middle,
+            backdrop: backdrop.map(|color| YIQ.map(|weights| mix(&color, weights))),
             edges: [
                 across(left),
                 down(top),
