@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::EvalError;
 use crate::describe::{Descriptor, DescriptorError};
-use crate::picture::{Kind, Picture, PictureErrorKind};
+use crate::picture::{Kind, Picture, PictureErrorKind, is_clutter};
 use crate::signature::Signature;
 
 /// News of long work.
@@ -102,7 +102,7 @@ impl LabelledPhotos {
     }
 }
 
-/// The files under `folder` that may be pictures, in order of name. Hidden ones are left out.
+/// The files under `folder` that may be pictures, in order of name. Clutter is left out.
 pub(super) fn find_files(folder: &Path, observer: Observer) -> Result<Vec<PathBuf>, EvalError> {
     let unreadable = |path: &Path, cause| EvalError::Folder {
         path: path.to_owned(),
@@ -116,7 +116,7 @@ pub(super) fn find_files(folder: &Path, observer: Observer) -> Result<Vec<PathBu
     let mut files = Vec::new();
     for entry in entries
         .into_iter()
-        .filter_entry(|entry| !entry.file_name().as_encoded_bytes().starts_with(b"."))
+        .filter_entry(|entry| !is_clutter(entry.file_name().as_encoded_bytes()))
     {
         match entry {
             Ok(entry)

@@ -26,6 +26,7 @@ mod mobilenet;
 mod report;
 mod scorer;
 mod standard;
+mod variation;
 
 pub use self::edit::Edit;
 pub use self::error::EvalError;

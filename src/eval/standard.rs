@@ -2,20 +2,15 @@
 
 use std::path::Path;
 
-use ndarray::{Array1, Array2, ArrayView1, Axis, s};
+use ndarray::{Array1, Array2, s};
 
-use super::folder::{find_files, steps, with_picture};
+use super::folder::steps;
+use super::variation::{Restraint, Variation};
 use super::{Edit, EvalError, Observer};
-use crate::describe::DescriptorError;
-use crate::describe::projection::Projection;
 use crate::describe::standard::features::{self, Features};
 use crate::describe::standard::view::View;
 use crate::picture::Picture;
-use crate::vision::axes::{Moments, leading_axes};
 
-const FEWEST_PICTURES: usize = 50;
-/// Of more files than this, an even spread is read.
-const MOST_PICTURES: usize = 2000;
 const EDITS: [Edit; 5] = [
     Edit::Noise,
     Edit::SmallJpeg,
@@ -23,9 +18,12 @@ const EDITS: [Edit; 5] = [
     Edit::HalfCrop,
     Edit::QuarterCrop,
 ];
-/// What is added to the nuisance on every axis, in its mean variance.
-const RIDGE: f64 = 15.0;
-const WHITENING: f64 = 0.35;
+const RESTRAINT: Restraint = Restraint {
+    ridge: 15.0,
+    whitening: 0.35,
+};
+/// The histograms of a segment with a smaller share are too unsteady to learn from.
+const LEAST_SHARE: f32 = 0.1;
 
 /// Fits the projection of `standard` to the pictures under `folder`, which need no labels.
 ///
@@ -41,96 +39,16 @@ const WHITENING: f64 = 0.35;
 /// # Ok::<(), eval::EvalError>(())
 /// ```
 pub fn fit_standard(folder: impl AsRef<Path>, observer: Observer) -> Result<Vec<u8>, EvalError> {
-    let folder = folder.as_ref();
-    let files = find_files(folder, observer)?;
-    let count = files.len().min(MOST_PICTURES);
-    let files = Vec::from_iter((0..count).map(|number| &files[number * files.len() / count]));
-    let samples = steps("Describing", &files, observer, |number, path| {
-        with_picture(path, observer, |picture| Sample::of(picture, number))
-    })?;
-    let samples = Vec::from_iter(samples.into_iter().flatten());
-    if samples.len() < FEWEST_PICTURES {
-        return Err(EvalError::TooFewPictures {
-            path: folder.to_owned(),
-            found: samples.len(),
-            least: FEWEST_PICTURES,
-        });
-    }
-
-    let moments_of = |part: fn(&Sample) -> &Array2<f32>| {
-        let mut moments = Moments::new(features::ALL.len());
-        for batch in samples.chunks(32) {
-            let rows = Vec::from_iter(batch.iter().map(|sample| part(sample).view()));
-            moments.add(
-                ndarray::concatenate(Axis(0), &rows)
-                    .expect("the lengths agree")
-                    .view(),
-            );
-        }
-        moments
+    let segments = |picture: &Picture| {
+        let all = Features::of(picture)?.segments.into_iter().flatten();
+        Ok(all.filter(|segment| segment.size > LEAST_SHARE).collect())
     };
-    let (segments, changes) = rayon::join(
-        || moments_of(|sample| &sample.segments),
-        || moments_of(|sample| &sample.changes),
-    );
-    let (total, nuisance) = (segments.covariance(), changes.mean_square());
-    let (mean, scales) = (segments.mean(), family_scales(&total));
+    let variation = Variation::read(folder.as_ref(), |_| EDITS, segments, observer)?;
+    let scales = family_scales(&variation.total);
     let projections = steps("Solving", &View::ALL, observer, |_, view| {
-        let scales = scales.slice(s![view.input()]);
-        let scaled = |matrix: &Array2<f64>| {
-            &matrix.slice(s![view.input(), view.input()]) * &scales * scales.insert_axis(Axis(1))
-        };
-        let mut nuisance = scaled(&nuisance);
-        let ridge = RIDGE * nuisance.diag().sum() / scales.len() as f64;
-        nuisance
-            .diag_mut()
-            .mapv_inplace(|variance| variance + ridge);
-        let axes = leading_axes(&scaled(&total), &nuisance, view.dimensions(), WHITENING);
-        let axes = axes.ok_or_else(|| EvalError::TooAlike(folder.to_owned()))? * scales;
-        Ok(Projection::encode(
-            &mean.slice(s![view.input()]).to_owned(),
-            &axes,
-        ))
+        variation.projection(view.input(), &scales, view.dimensions(), RESTRAINT)
     })?;
     Ok(projections.concat())
-}
-
-/// What a picture teaches, a row for each segment.
-struct Sample {
-    segments: Array2<f32>,
-    /// How each segment of its edited copies differs from the nearest of its own.
-    changes: Array2<f32>,
-}
-
-impl Sample {
-    fn of(picture: &Picture, number: usize) -> Result<Self, DescriptorError> {
-        let segments = segments_of(picture)?;
-        let mut changes = Array2::zeros((0, segments.ncols()));
-        for (edit, seed) in EDITS.into_iter().zip((number * EDITS.len()) as u64..) {
-            for copy in segments_of(&edit.apply(picture, seed)?)?.rows() {
-                let differences = &segments - &copy;
-                let length = |row: &ArrayView1<f32>| row.dot(row);
-                let least = differences
-                    .rows()
-                    .into_iter()
-                    .min_by(|a, b| length(a).total_cmp(&length(b)));
-                changes
-                    .push_row(least.expect("a picture has a segment"))
-                    .expect("the lengths agree");
-            }
-        }
-        Ok(Self { segments, changes })
-    }
-}
-
-/// The features of each segment that is large enough for its histograms to be steady.
-fn segments_of(picture: &Picture) -> Result<Array2<f32>, DescriptorError> {
-    let segments = Features::of(picture)?.segments.into_iter().flatten();
-    let large = Vec::from_iter(segments.filter(|segment| segment.size > 0.1));
-    Ok(Array2::from_shape_fn(
-        (large.len(), features::ALL.len()),
-        |(row, at)| large[row].vector[at],
-    ))
 }
 
 /// The factor for each feature that gives its family the spread that it should have.

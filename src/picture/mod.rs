@@ -13,6 +13,8 @@
 //! # Ok::<(), tantivy_likeness::picture::PictureError>(())
 //! ```
 
+#[cfg(any(feature = "eval", feature = "library"))]
+mod clutter;
 mod color;
 mod decode;
 mod embedded;
@@ -30,6 +32,8 @@ use std::sync::Arc;
 
 use image::{DynamicImage, RgbImage};
 
+#[cfg(any(feature = "eval", feature = "library"))]
+pub(crate) use clutter::is_clutter;
 pub use embedded::Embedded;
 pub use error::{PictureError, PictureErrorKind};
 pub use file::{FileBytes, read_file};

@@ -1,6 +1,6 @@
 //! The integration tests, as one binary so that they link once.
 
-#[cfg(feature = "eval")]
+#[cfg(feature = "cli")]
 mod descriptors;
 #[cfg(feature = "cli")]
 mod duplicates;

@@ -28,7 +28,7 @@ pub struct Args {
     #[arg(long)]
     raw: bool,
     /// Fit the projection that is compiled into mobilenet instead, and write its bytes
-    #[arg(long)]
+    #[arg(long, hide = true)]
     mobilenet: bool,
 }
 
@@ -39,6 +39,8 @@ pub fn run(args: Args, _: &crate::Common) -> Result<()> {
         "{}: it exists; choose another name",
         failure()
     );
+    let folder = std::path::absolute(&args.output)?.with_file_name("");
+    ensure!(folder.is_dir(), "{}: its folder does not exist", failure());
     let mut bytes = showing_progress(|observer| {
         if args.mobilenet {
             fit_mobilenet(&args.folder, observer)

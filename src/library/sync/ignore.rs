@@ -10,24 +10,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::Absence;
 use crate::library::LibraryError;
 use crate::library::location::Location;
-
-/// Recycle bins, snapshots and thumbnail caches of Windows, macOS, Synology and QNAP.
-const CLUTTER: [&str; 14] = [
-    "$RECYCLE.BIN",
-    "RECYCLER",
-    "RECYCLED",
-    "System Volume Information",
-    "Thumbs.db",
-    "desktop.ini",
-    "__MACOSX",
-    "lost+found",
-    "@eaDir",
-    "#recycle",
-    "#snapshot",
-    "@Recycle",
-    "@__thumb",
-    "@Recently-Snapshot",
-];
+pub(super) use crate::picture::is_clutter;
 
 /// The previews that Lightroom and Apple's Photos keep among the originals.
 const PREVIEWS: [&str; 3] = [
@@ -35,14 +18,6 @@ const PREVIEWS: [&str; 3] = [
     ".photoslibrary/resources/",
     ".photoslibrary/Thumbnails/",
 ];
-
-/// Whether a name is hidden, or one that a system gives to its own things.
-pub(super) fn is_clutter(name: &[u8]) -> bool {
-    name.starts_with(b".")
-        || CLUTTER
-            .iter()
-            .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
-}
 
 pub(super) fn holds_previews(folder: &Location) -> bool {
     PREVIEWS.iter().any(|end| folder.bytes().ends_with_str(end))

@@ -1,0 +1,27 @@
+//! The files and folders among photos that are nobody's photos.
+
+/// Recycle bins, snapshots and thumbnail caches of Windows, macOS, Synology and QNAP.
+const CLUTTER: [&str; 14] = [
+    "$RECYCLE.BIN",
+    "RECYCLER",
+    "RECYCLED",
+    "System Volume Information",
+    "Thumbs.db",
+    "desktop.ini",
+    "__MACOSX",
+    "lost+found",
+    "@eaDir",
+    "#recycle",
+    "#snapshot",
+    "@Recycle",
+    "@__thumb",
+    "@Recently-Snapshot",
+];
+
+/// Whether a name is hidden, or one that a system gives to its own things.
+pub(crate) fn is_clutter(name: &[u8]) -> bool {
+    name.starts_with(b".")
+        || CLUTTER
+            .iter()
+            .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+}

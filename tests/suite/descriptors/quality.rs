@@ -1,0 +1,132 @@
+//! Floors under the figures of `docs/quality.md`.
+
+use tantivy_likeness::describe::classic::ClassicSettings;
+use tantivy_likeness::eval::{Edit, Evaluation, LabelledPhotos, Report, Scorer};
+use tantivy_likeness::{Descriptor, Fusion, FuzzyMeasure};
+
+fn read(set: &str, descriptor: &Descriptor) -> LabelledPhotos {
+    LabelledPhotos::read(crate::data().join(set), descriptor, &|_| ()).unwrap()
+}
+
+fn run(evaluation: Evaluation, photos: &LabelledPhotos, scorer: &Scorer) -> Report {
+    evaluation.run(photos, scorer, &|_| ()).unwrap()
+}
+
+fn fused(measure: FuzzyMeasure) -> Scorer<'static> {
+    Scorer::query(move |query| query.fused(Fusion::sugeno(measure.clone())))
+}
+
+#[test]
+#[ignore = "needs LIKENESS_DATA"]
+fn standard_beats_lire_on_each_set_and_fusion_keeps_up() {
+    for (set, floor) in [
+        ("corel-1000", 0.835),
+        ("corel-5k", 0.34),
+        ("ukbench-300", 3.84),
+    ] {
+        let photos = read(set, &Descriptor::standard());
+        let [plain, fused] = [Scorer::default(), fused(FuzzyMeasure::default())].map(|scorer| {
+            let figures = run(Evaluation::default(), &photos, &scorer).overall;
+            if set == "ukbench-300" {
+                figures.ns_score
+            } else {
+                figures.precision
+            }
+        });
+        assert!(
+            plain >= floor && fused >= plain - 0.005,
+            "{set}: {plain}, fused {fused}"
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs LIKENESS_DATA"]
+fn standard_finds_the_sources_of_edited_copies() {
+    let photos = read("corel-1000", &Descriptor::standard());
+    let report = run(
+        Evaluation {
+            edits: true,
+            ..Default::default()
+        },
+        &photos,
+        &Scorer::default(),
+    );
+    for row in report.edits {
+        let floor = match row.edit {
+            Edit::QuarterCrop | Edit::Sepia => 0.88,
+            _ => 0.98,
+        };
+        assert!(row.source_first >= floor, "{row:?}");
+    }
+    assert!(report.white_ground_precision.unwrap() >= report.overall.precision - 0.02);
+}
+
+#[test]
+#[ignore = "needs LIKENESS_DATA"]
+fn feedback_helps_with_or_without_fusion_and_the_papers_fusion_works_alone() {
+    let photos = read("corel-1000", &Descriptor::standard());
+    for scorer in [Scorer::default(), fused(FuzzyMeasure::default())] {
+        let report = run(
+            Evaluation {
+                feedback: true,
+                ..Default::default()
+            },
+            &photos,
+            &scorer,
+        );
+        let feedback = report.feedback.unwrap();
+        assert!(feedback.with >= feedback.without + 0.15, "{feedback:?}");
+    }
+    let paper = run(
+        Evaluation::default(),
+        &photos,
+        &fused(FuzzyMeasure::paper()),
+    );
+    assert!(paper.overall.precision >= 0.54, "{:?}", paper.overall);
+}
+
+#[test]
+#[ignore = "needs LIKENESS_DATA"]
+fn classic_repeats_the_three_experiments_of_the_thesis() {
+    let with_self = || Evaluation {
+        with_self: true,
+        ..Default::default()
+    };
+    let photos = read("corel-1000", &Descriptor::classic());
+    let report = run(
+        Evaluation {
+            edits: true,
+            ..with_self()
+        },
+        &photos,
+        &Scorer::default(),
+    );
+    assert!(
+        report.overall.precision >= 0.66 && report.self_first == 1.0,
+        "{:?}",
+        report.overall
+    );
+    for row in report.edits {
+        match row.edit {
+            Edit::Noise => assert!(row.source_first >= 0.8, "{row:?}"),
+            Edit::Shift | Edit::Mirror | Edit::HalfTurn => {
+                assert!(row.source_first >= 0.9, "{row:?}")
+            }
+            _ => {}
+        }
+    }
+
+    let texture = Scorer::query(|query| query.with_weights(&[0.0, 2.4]));
+    let equal = ClassicSettings {
+        channel_weights: [1.0 / 3.0; 3],
+        ..Default::default()
+    };
+    let equal = read("corel-1000", &equal.try_into().unwrap());
+    let [emphasised, equal] =
+        [photos, equal].map(|photos| run(with_self(), &photos, &texture).overall.precision);
+    assert!(
+        equal < emphasised && emphasised < report.overall.precision,
+        "{equal} {emphasised}"
+    );
+}
