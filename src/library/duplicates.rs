@@ -14,7 +14,7 @@ use super::fields::CONTENT;
 use super::{Library, LibraryError, Photo};
 use crate::search::Duplicates;
 
-/// Copies of one photo, largest first: by pixels, then by bytes.
+/// Copies of one photo, largest first: by pixels, then by bytes. Any that are absent come last.
 #[derive(Clone, Debug, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[non_exhaustive]
@@ -39,13 +39,15 @@ pub struct Duplicate {
     /// The first photo of the group with the very same bytes, counted from 0, if that is another.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub identical_to: Option<usize>,
+    /// Whether the file is gone or has changed its length since it was indexed, or its drive is away.
+    pub absent: bool,
 }
 
 impl Library {
     /// The groups of copies among the photos that `query` matches, in the order of their first paths.
     ///
     /// They are those of the collector [`Duplicates`], whose least score is the default for
-    /// `min_score`. Files with the same bytes are a group even if they are blank. No file is read.
+    /// `min_score`. Files with the same bytes are a group even if they are blank. No file is opened.
     pub fn duplicates(
         &self,
         searcher: &Searcher,
@@ -53,9 +55,7 @@ impl Library {
         min_score: Option<Score>,
     ) -> Result<Vec<DuplicateGroup>, LibraryError> {
         let min_score = min_score.unwrap_or(Duplicates::DEFAULT_MIN_SCORE);
-        if !(0.0..=1.0).contains(&min_score) {
-            return Err(LibraryError::MinScore(min_score));
-        }
+        Duplicates::check(min_score).map_err(LibraryError::MinScore)?;
         let collectors = (
             self.field().duplicates().min_score(min_score),
             DocSetCollector,
@@ -75,6 +75,7 @@ impl Library {
             .par_iter()
             .map(|members| self.group(searcher, members));
         let mut groups = groups.collect::<Result<Vec<_>, _>>()?;
+        groups.retain(|group| group.photos.len() > 1);
         groups.sort_by(|one, other| one.paths.cmp(&other.paths));
         Ok(groups)
     }
@@ -86,7 +87,9 @@ impl Library {
     ) -> Result<DuplicateGroup, LibraryError> {
         let copy = |&(address, score)| {
             let photo = self.photo(searcher, address)?;
+            let absent = !(photo.path.metadata()).is_ok_and(|file| file.len() == photo.size);
             Ok(Duplicate {
+                absent,
                 photo,
                 score,
                 identical_to: None,
@@ -96,10 +99,13 @@ impl Library {
             .iter()
             .map(copy)
             .collect::<Result<Vec<_>, LibraryError>>()?;
-        photos.sort_by_cached_key(|Duplicate { photo, .. }| {
+        photos.sort_by_cached_key(|Duplicate { photo, absent, .. }| {
             let pixels = u64::from(photo.width) * u64::from(photo.height);
-            (Reverse((pixels, photo.size)), photo.path.clone())
+            (*absent, Reverse((pixels, photo.size)), photo.path.clone())
         });
+        // Two drives may have been indexed at one path, and one file must not pass for its own copy.
+        let mut seen = HashSet::new();
+        photos.retain(|copy| seen.insert(copy.photo.path.clone()));
         let mut firsts = HashMap::new();
         for (place, copy) in photos.iter_mut().enumerate() {
             let first = *firsts.entry(copy.photo.content).or_insert(place);

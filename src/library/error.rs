@@ -46,8 +46,8 @@ pub enum LibraryError {
     Pattern { pattern: String, cause: String },
     #[error("cannot use the metadata file {}: {cause}", .path.display())]
     Table { path: PathBuf, cause: TableError },
-    #[error("the least score of a copy must lie between 0 and 1, not {0}")]
-    MinScore(f32),
+    #[error("{0}")]
+    MinScore(String),
     #[error(transparent)]
     Filter(#[from] FilterError),
     #[error(transparent)]

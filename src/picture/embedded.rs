@@ -2,6 +2,7 @@
 
 /// The raw metadata blocks of a picture file, whatever its format.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Embedded {
     /// EXIF, as a TIFF structure that starts with `II` or `MM`.
     pub exif: Option<Vec<u8>>,

@@ -4,6 +4,7 @@ use std::fs::File;
 use std::io::Read;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::format::{CAMERA_RAW, Format};
 use super::limits::{FILES, MAX_FILE_BYTES, Share, at_most};
@@ -15,10 +16,10 @@ const HEAD_BYTES: u64 = 4096;
 /// A file's content, from [`read_file`], to hash or search for metadata before it is decoded.
 ///
 /// A large file holds a share of a memory budget that other threads may be waiting for.
-/// Decode or drop it before waiting for them, as any rayon call does.
+/// Drop it before waiting for them, as any rayon call does.
 pub struct FileBytes {
     path: PathBuf,
-    bytes: Vec<u8>,
+    bytes: Arc<Vec<u8>>,
     _share: Share<'static>,
 }
 
@@ -53,7 +54,7 @@ pub fn read_file(path: &Path) -> Result<FileBytes, PictureError> {
         at_most("bytes", bytes.len() as u64, MAX_FILE_BYTES)?;
         Ok(FileBytes {
             path: path.to_owned(),
-            bytes,
+            bytes: Arc::new(bytes),
             _share,
         })
     };
@@ -61,9 +62,10 @@ pub fn read_file(path: &Path) -> Result<FileBytes, PictureError> {
 }
 
 impl FileBytes {
-    /// Decodes the file, as [`Picture::open`] does.
-    pub fn decode(self) -> Result<Picture, PictureError> {
-        Picture::from_bytes(self.bytes).map_err(|error| error.in_file(self.path))
+    /// Decodes the file, as [`Picture::open`] does. A large picture shares the bytes, so keep `self`
+    /// while working on it, and they stay within the budget.
+    pub fn decode(&self) -> Result<Picture, PictureError> {
+        Picture::decode(Arc::clone(&self.bytes), None).map_err(|error| error.in_file(&self.path))
     }
 }
 
@@ -72,12 +74,6 @@ impl Deref for FileBytes {
 
     fn deref(&self) -> &[u8] {
         &self.bytes
-    }
-}
-
-impl From<FileBytes> for Vec<u8> {
-    fn from(file: FileBytes) -> Self {
-        file.bytes
     }
 }
 

@@ -4,6 +4,7 @@ use std::path::Path;
 
 /// What a file's extension says before the file is opened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Kind {
     /// Plainly something else: a video, a document, an archive, a sidecar.
     NotAPicture,

@@ -118,31 +118,33 @@ impl Picture {
             }
             .into());
         }
-        let Some(Original { bytes, window }) = &self.original else {
-            let pixels = resample(
-                &self.pixels,
-                Window {
-                    x,
-                    y,
-                    width,
-                    height,
-                },
-                (width, height),
-            )?;
-            return Ok(Self {
-                pixels: Arc::new(pixels),
-                original: None,
-            });
+        let part = Window {
+            x,
+            y,
+            width,
+            height,
         };
-        Self::decode(
-            bytes.clone(),
-            Some(Window {
-                x: window.x + x,
-                y: window.y + y,
-                width,
-                height,
+        let original = self
+            .original
+            .as_ref()
+            .map(|Original { bytes, window }| Original {
+                bytes: Arc::clone(bytes),
+                window: Window {
+                    x: window.x + x,
+                    y: window.y + y,
+                    ..part
+                },
+            });
+        let held = part.rescaled(whole, self.pixels.dimensions());
+        match original {
+            Some(Original { bytes, window }) if held.width * held.height < READY_AREA => {
+                Self::decode(bytes, Some(window))
+            }
+            original => Ok(Self {
+                pixels: Arc::new(resample(&self.pixels, held, held.size())?),
+                original,
             }),
-        )
+        }
     }
 
     /// The pixels at exactly this size.

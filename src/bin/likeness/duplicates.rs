@@ -64,6 +64,7 @@ fn write_group(out: &mut impl Write, group: &DuplicateGroup) -> io::Result<()> {
         photo,
         score,
         identical_to,
+        absent,
         ..
     } in &group.photos
     {
@@ -74,7 +75,9 @@ fn write_group(out: &mut impl Write, group: &DuplicateGroup) -> io::Result<()> {
             "{score:.2} {pixels:>11} {bytes:>11}  {}",
             Safe(photo.path.display())
         )?;
-        if let Some(first) = *identical_to {
+        if *absent {
+            write!(out, "  (absent)")?;
+        } else if let Some(first) = *identical_to {
             write!(
                 out,
                 "  (identical to {})",
@@ -90,7 +93,10 @@ fn summary(groups: &[DuplicateGroup]) -> String {
     if groups.is_empty() {
         return "no duplicates".to_owned();
     }
-    let smaller = groups.iter().flat_map(|group| &group.photos[1..]);
+    let smaller = groups
+        .iter()
+        .flat_map(|group| &group.photos[1..])
+        .filter(|copy| !copy.absent);
     format!(
         "{}, with {} and {} beside the first of each",
         counted(groups.len() as _, "group"),

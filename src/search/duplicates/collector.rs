@@ -67,6 +67,15 @@ impl Duplicates {
     pub fn min_score(self, min_score: Score) -> Self {
         Self { min_score, ..self }
     }
+
+    pub(crate) fn check(min_score: Score) -> Result<(), String> {
+        let refusal =
+            || format!("the least score of a copy must lie between 0 and 1, not {min_score}");
+        (0.0..=1.0)
+            .contains(&min_score)
+            .then_some(())
+            .ok_or_else(refusal)
+    }
 }
 
 impl Collector for Duplicates {
@@ -90,12 +99,7 @@ impl Collector for Duplicates {
     }
 
     fn merge_fruits(&self, segments: Vec<Matched>) -> tantivy::Result<Vec<Vec<Hit>>> {
-        if !(0.0..=1.0).contains(&self.min_score) {
-            return Err(TantivyError::InvalidArgument(format!(
-                "the least score of a copy must lie between 0 and 1, not {}",
-                self.min_score
-            )));
-        }
+        Self::check(self.min_score).map_err(TantivyError::InvalidArgument)?;
         let has_sketches = self.field.descriptor().has_global_features();
         Ok(Gathered::new(&segments, has_sketches)?.groups(self.min_score))
     }

@@ -65,6 +65,12 @@ fn groups_come_largest_first_with_identical_files_marked() {
     assert_eq!(named["paths"], paths(&[1, 2]));
     assert_eq!(groups(&["--min-score", "1"])[0]["paths"], paths(&[1, 2]));
 
+    // A file that is gone must never stand first, as the one to keep.
+    fs::remove_file(photos.join("new/city.jpg")).unwrap();
+    let cities = groups(&["--where", "name:city"]).remove(0);
+    assert_eq!(cities["paths"], paths(&[2, 1]));
+    assert_eq!(cities["photos"][1]["absent"], true);
+
     let refusal = run(&["duplicates", "--min-score", "90"]).failure();
     assert!(String::from_utf8_lossy(&refusal.get_output().stderr).contains("between 0 and 1"));
 }

@@ -19,11 +19,9 @@ fn resources() -> Vec<u8> {
 }
 
 fn everything() -> Embedded {
-    Embedded {
-        exif: Some(exif(1)),
-        xmp: Some(XMP.into()),
-        iptc: Some(IPTC.into()),
-    }
+    let mut blocks = Embedded::default();
+    (blocks.exif, blocks.xmp, blocks.iptc) = (Some(exif(1)), Some(XMP.into()), Some(IPTC.into()));
+    blocks
 }
 
 #[test]
