@@ -66,9 +66,9 @@ fn searches(photos: usize) -> Column {
         ("Look for a new commit", "index"),
         ("Browse", "search?top=60"),
         ("Browse, page 16", "search?top=60&offset=900"),
-        ("Browse under a filter", "search?top=60&where=sky"),
+        ("Browse under a filter", "search?top=60&where=sea"),
         ("Count keywords", "keywords?top=50"),
-        ("Count under a filter", "keywords?top=50&where=sky"),
+        ("Count under a filter", "keywords?top=50&where=sea"),
         ("Search", "search?top=60&photo=$1"),
         ("Search, page 16", "search?top=60&offset=900&photo=$1"),
         (
@@ -120,9 +120,7 @@ fn pictures(width: u32, height: u32) -> Column {
         ("Thumbnail, cached", get("api/photos/$1/thumbnail")),
         ("Preview", get("api/photos/$1/preview")),
         ("Search for a part", get(&crop)),
-        (
-            "Upload, with its preview",
-            post("api/describe?preview=true"),
-        ),
+        ("The same part again", get(&crop)),
+        ("Upload", post("api/describe?jpeg=thumbnail")),
     ]
 }

@@ -22,6 +22,8 @@ pub enum Example {
     Photo(u64),
     /// A signature from the library's descriptor.
     Signature(Signature),
+    /// The signature of a part of the photo with this id, which is left out of the results too.
+    PartOf(u64, Signature),
 }
 
 impl Library {
@@ -66,8 +68,12 @@ impl Library {
         crop: Option<[u32; 4]>,
     ) -> Result<Signature, SearchError> {
         let picture = match (example, crop) {
-            (Example::Signature(signature), None) => return Ok(signature.clone()),
-            (Example::Signature(_), Some(_)) => return Err(SearchError::CroppedSignature),
+            (Example::Signature(signature) | Example::PartOf(_, signature), None) => {
+                return Ok(signature.clone());
+            }
+            (Example::Signature(_) | Example::PartOf(..), Some(_)) => {
+                return Err(SearchError::CroppedSignature);
+            }
             (&Example::Photo(id), None) => return self.stored_signature(searcher, id),
             (&Example::Photo(id), Some(_)) => {
                 &Picture::open(self.photo(searcher, self.address(searcher, id)?)?.path)?

@@ -157,7 +157,7 @@ impl Library {
         query: ImageQuery,
     ) -> Result<TopImages, SearchError> {
         let mut query = self.field().similar_to(query);
-        if let Some(Example::Photo(id)) = search.example {
+        if let Some(Example::Photo(id) | Example::PartOf(id, _)) = search.example {
             query = query.excluding(searcher, [self.address(searcher, id)?]);
         }
         let mut collector = (query.top(search.top).and_offset(search.offset))

@@ -76,6 +76,8 @@ fn a_picture_that_takes_an_indexed_path_is_not_served() {
     let path = format!("api/photos/{}/preview", text(&photo["id"]));
     RgbImage::new(30, 20).save(text(&photo["path"])).unwrap();
     assert_fault(&site.get(&path), 409, "has changed");
+    let part = format!("api/search?photo={}&crop=0,0,9,9", text(&photo["id"]));
+    assert_fault(&site.get(&part), 409, "has changed");
 
     album.run(&["index"]);
     assert_eq!(

@@ -164,6 +164,10 @@ async fn answer<T: Send + 'static>(
         &server.searching
     };
     let answer = lane.run(&server, |server| {
+        if let (Some(Example::Photo(id)), Some(crop)) = (&search.example, search.crop) {
+            search.example = Some(Example::PartOf(*id, server.part(*id, Crop(crop))?));
+            search.crop = None;
+        }
         search.example = upload.example()?.or(search.example);
         job(&*server.library()?, search)
     });
@@ -174,7 +178,7 @@ async fn answer<T: Send + 'static>(
 #[serde(default, deny_unknown_fields)]
 pub struct Describing {
     crop: Option<Crop>,
-    preview: bool,
+    jpeg: Option<Size>,
 }
 
 /// An uploaded picture, or the part of it that `crop` names.
@@ -186,31 +190,31 @@ pub struct Description {
     width: u32,
     /// Its upright height in pixels.
     height: u32,
-    /// With `preview=true`, an upright JPEG of it as a `data:` URL.
+    /// With `jpeg=thumbnail` or `jpeg=preview`, an upright JPEG of it as a `data:` URL.
     #[serde(skip_serializing_if = "Option::is_none")]
-    preview: Option<String>,
+    jpeg: Option<String>,
 }
 
 pub async fn describe(
     State(server): State<Arc<Server>>,
-    Parameters(Describing { crop, preview }): Parameters<Describing>,
+    Parameters(Describing { crop, jpeg }): Parameters<Describing>,
     upload: Upload,
 ) -> Answer<Description> {
     let description = server.decoding.run(&server, move |server| {
         let Some(Example::Picture(mut picture)) = upload.example()? else {
             return Err(Fault::bad_request("send a picture's bytes as the body"));
         };
-        if let Some(Crop([x, y, width, height])) = crop {
-            picture = picture.crop(x, y, width, height)?;
+        if let Some(crop) = crop {
+            picture = crop.of(&picture)?;
         }
         let signature = server.library()?.field().describe(&picture)?;
         let (width, height) = picture.dimensions();
-        let preview = preview.then(|| Size::Preview.data_url(&picture));
+        let jpeg = jpeg.map(|size| size.data_url(&picture));
         Ok(Json(Description {
             signature: BASE64_STANDARD.encode(signature.to_bytes()),
             width,
             height,
-            preview: preview.transpose()?,
+            jpeg: jpeg.transpose()?,
         }))
     });
     description.await

@@ -9,6 +9,7 @@ use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 use tantivy_likeness::library::{Example, Search};
+use tantivy_likeness::picture::{Picture, PictureError};
 
 use super::fault::Fault;
 use crate::scoring::{self, Scoring};
@@ -57,9 +58,16 @@ impl TryFrom<String> for Hash {
 }
 
 /// `X,Y,W,H`.
-#[derive(Deserialize)]
+#[derive(Clone, Copy, PartialEq, Eq, std::hash::Hash, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Crop(pub [u32; 4]);
+
+impl Crop {
+    pub fn of(self, picture: &Picture) -> Result<Picture, PictureError> {
+        let [x, y, width, height] = self.0;
+        picture.crop(x, y, width, height)
+    }
+}
 
 impl TryFrom<String> for Crop {
     type Error = anyhow::Error;

@@ -1,12 +1,15 @@
-//! What the requests share: the library, the thumbnails and the cores.
+//! What the requests share: the library, the caches and the cores.
 
 use std::sync::{Arc, Mutex, PoisonError};
 
+use tantivy_likeness::Signature;
 use tantivy_likeness::library::{Library, Photo, SearchError};
 use tokio::sync::Semaphore;
 
 use super::fault::Fault;
+use super::parameters::Crop;
 use super::pictures::{self, Cache};
+use crate::thumbnail::indexed_picture;
 
 pub struct Server {
     /// Held to reload, so that each commit is loaded once however many requests notice it.
@@ -16,6 +19,9 @@ pub struct Server {
     /// For work that decodes a picture.
     pub decoding: Lane,
     pub pictures: Cache,
+    /// The last few crops, by the hash of their file's bytes. Each further page, mark and move of a
+    /// slider asks for the same one again.
+    parts: quick_cache::sync::Cache<(u64, Crop), Signature>,
 }
 
 impl Server {
@@ -25,6 +31,7 @@ impl Server {
             searching: Lane::new(),
             decoding: Lane::new(),
             pictures: pictures::cache(),
+            parts: quick_cache::sync::Cache::new(64),
         }
     }
 
@@ -36,6 +43,7 @@ impl Server {
             let fresh = Library::open(library.path())?;
             if fresh.searcher().schema() != library.searcher().schema() {
                 *library = Arc::new(fresh);
+                self.parts.clear();
             }
         }
         Ok(Arc::clone(&library))
@@ -46,6 +54,15 @@ impl Server {
         let searcher = library.searcher();
         let address = library.find(&searcher, id)?;
         Ok(library.photo(&searcher, address.ok_or(SearchError::NoPhoto(id))?)?)
+    }
+
+    /// The signature of a part of an indexed photo.
+    pub fn part(&self, id: u64, crop: Crop) -> Result<Signature, Fault> {
+        let photo = self.photo(id)?;
+        self.parts.get_or_insert_with(&(photo.content, crop), || {
+            let part = crop.of(&indexed_picture(&photo)?)?;
+            Ok(self.library()?.field().describe(&part)?)
+        })
     }
 }
 

@@ -25,7 +25,7 @@
  *
  * @typedef {Photo & {score: number}} Hit
  * @typedef {{photos: number, keywords: {keyword: string, photos: number}[]}} Counts
- * @typedef {{signature: string, width: number, height: number, preview?: string}} Description
+ * @typedef {{signature: string, width: number, height: number, jpeg?: string}} Description
  * @typedef {{x: number, y: number, width: number, height: number}} Bounds
  * @typedef {{example_bounds: Bounds, bounds: Bounds, distance: number, share: number}} Match
  *

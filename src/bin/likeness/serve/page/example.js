@@ -18,6 +18,8 @@ import { described } from "./upload.js";
  * @property {() => HTMLElement} draw
  */
 
+const WHOLE = { jpeg: "thumbnail" };
+
 const section = find("#example", HTMLElement);
 const holder = find("#example-picture", HTMLElement);
 
@@ -27,9 +29,16 @@ const holder = find("#example-picture", HTMLElement);
  */
 export async function of({ photo: id, upload }) {
   if (upload) {
-    const { name, width, height, preview } = await described(upload, []);
-    const draw = () =>
-      make("img", { className: "picture", src: preview, alt: name, draggable: false });
+    const { name, width, height, jpeg } = await described(upload, WHOLE);
+    const draw = () => {
+      const image = make("img", { className: "picture", src: jpeg, alt: name, draggable: false });
+      // A sharper picture takes longer, so the search does not wait for it, and can do without.
+      described(upload, { jpeg: "preview" }).then(
+        (sharper) => (image.src = sharper.jpeg ?? image.src),
+        () => {},
+      );
+      return image;
+    };
     return { key: upload, name, width, height, draw };
   }
   if (!id) return undefined;
@@ -50,7 +59,10 @@ export async function of({ photo: id, upload }) {
 export async function question(query) {
   const search = { ...query, upload: "", open: "" };
   if (!query.upload) return { parameters: parameters(search) };
-  const { signature } = await described(query.upload, query.crop);
+  const { signature } = await described(
+    query.upload,
+    query.crop.length ? { crop: String(query.crop) } : WHOLE,
+  );
   return {
     parameters: parameters({ ...search, crop: [] }),
     body: new Blob([JSON.stringify({ signature })], { type: "application/json" }),

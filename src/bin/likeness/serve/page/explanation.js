@@ -68,8 +68,9 @@ const table = (caption, heads, rows) =>
  */
 function shares(matches, unliked) {
   const most = Math.max(unliked ?? 0, ...matches.map(({ share }) => share));
-  const rows = matches.map(({ distance, share }, index) => {
-    const number = make("th", {}, make("span", {}, String(index + 1)));
+  const rows = matches.map(({ distance, share, example_bounds: { width, height } }, index) => {
+    const size = width * height === 1 ? "whole" : "part";
+    const number = make("th", {}, make("span", {}, String(index + 1)), size);
     const cells = [number, make("td", {}, distance.toFixed(2)), ...bar(share, most)];
     return ofPair(make("tr", { tabIndex: 0 }, ...cells), index);
   });

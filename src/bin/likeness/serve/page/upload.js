@@ -4,34 +4,35 @@ import { go, startingFrom } from "./address.js";
 import * as api from "./api.js";
 import { find } from "./dom.js";
 
-/** @type {Map<string, {file: File, parts: Map<string, api.Description>}>} */
+/** @type {Map<string, {file: File, answers: Map<string, Promise<api.Description>>}>} */
 const uploads = new Map();
 
 const input = find("#file", HTMLInputElement);
 const veil = find("#drop", HTMLElement);
 
 /**
- * The file's name and what the server makes of a part of it. Each part is sent once, and later
- * searches send its signature.
+ * The file's name and what the server makes of it. Each set of parameters sends the file once.
  * @param {string} key
- * @param {string[]} crop
+ * @param {Record<string, string>} parameters
  */
-export async function described(key, crop) {
+export async function described(key, parameters) {
   const upload = uploads.get(key);
   if (!upload) throw new Error("pictures are not kept; drop, paste or pick yours again");
-  const { file, parts } = upload;
-  let description = parts.get(String(crop));
+  const { file, answers } = upload;
+  const send = async () => {
+    const limit = (await api.overview()).max_upload;
+    if (file.size > limit) throw new Error(`larger than ${limit >> 20} MiB; save a smaller copy`);
+    return api.describe(file, parameters);
+  };
+  const question = JSON.stringify(parameters);
+  const answer = answers.get(question) ?? send();
+  answers.set(question, answer);
   try {
-    if (!description) {
-      const limit = (await api.overview()).max_upload;
-      if (file.size > limit) throw new Error(`larger than ${limit >> 20} MiB; save a smaller copy`);
-      description = await api.describe(file, crop[0] ? { crop: `${crop}` } : { preview: "true" });
-      parts.set(String(crop), description);
-    }
+    return { name: file.name, ...(await answer) };
   } catch (error) {
+    answers.delete(question);
     throw new Error(`${file.name}: ${/** @type {Error} */ (error).message}`, { cause: error });
   }
-  return { name: file.name, ...description };
 }
 
 /** @param {FileList | null | undefined} files */
@@ -40,7 +41,7 @@ function searchBy(files) {
   if (!file) return;
   // Random, so that an address from before a reload never names a newer file.
   const upload = crypto.randomUUID().slice(0, 8);
-  uploads.set(upload, { file, parts: new Map() });
+  uploads.set(upload, { file, answers: new Map() });
   go(startingFrom({ upload }));
 }
 
