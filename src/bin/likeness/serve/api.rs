@@ -18,7 +18,7 @@ use super::fault::Fault;
 use super::parameters::{Crop, Hash, Parameters, Question, Segments};
 use super::server::Server;
 use super::upload::{MAX_UPLOAD, Upload};
-use crate::thumbnail::{Size, is_missing};
+use crate::thumbnail::Size;
 
 type Answer<T> = Result<Json<T>, Fault>;
 
@@ -70,12 +70,10 @@ pub async fn photo(
     State(server): State<Arc<Server>>,
     Segments(Hash(id)): Segments<Hash>,
 ) -> Answer<Checked<Photo>> {
-    let photo = server.searching.run(&server, move |server| {
-        let item = server.photo(id)?;
-        let missing = is_missing(&item.path);
-        Ok(Json(Checked { item, missing }))
-    });
-    photo.await
+    let find = move |server: &Server| server.photo(id, None);
+    let item = server.searching.run(&server, find).await?;
+    let missing = server.missing(vec![item.path.clone()]).await[0];
+    Ok(Json(Checked { item, missing }))
 }
 
 /// A page of results.
@@ -90,15 +88,13 @@ pub async fn search(
     Parameters(question): Parameters<Question>,
     upload: Upload,
 ) -> Answer<Hits> {
-    answer(server, question, upload, |library, search| {
-        let hits = library.search(&search)?.into_iter().map(|item| {
-            let missing = is_missing(&item.photo.path);
-            Checked { item, missing }
-        });
-        let hits = hits.collect();
-        Ok(Hits { hits })
-    })
-    .await
+    let search = |library: &Library, search| Ok(library.search(&search)?);
+    let Json(hits) = answer(&server, question, upload, search).await?;
+    let paths = hits.iter().map(|hit| hit.photo.path.clone()).collect();
+    let missing = server.missing(paths).await;
+    let checked = |(item, missing)| Checked { item, missing };
+    let hits = hits.into_iter().zip(missing).map(checked).collect();
+    Ok(Json(Hits { hits }))
 }
 
 pub async fn explanation(
@@ -107,7 +103,7 @@ pub async fn explanation(
     Parameters(question): Parameters<Question>,
     upload: Upload,
 ) -> Answer<Explanation> {
-    answer(server, question, upload, move |library, search| {
+    answer(&server, question, upload, move |library, search| {
         Ok(library.explain(&search, id)?)
     })
     .await
@@ -135,7 +131,7 @@ pub async fn keywords(
     State(server): State<Arc<Server>>,
     Parameters(question): Parameters<Question>,
 ) -> Answer<Counts> {
-    answer(server, question, Upload::Nothing, |library, search| {
+    answer(&server, question, Upload::Nothing, |library, search| {
         let (searcher, query) = (library.searcher(), library.matching(&search)?);
         let counts = library.keyword_counts(&searcher, &query, search.top)?;
         let count = |(keyword, photos)| KeywordCount { keyword, photos };
@@ -149,7 +145,7 @@ pub async fn keywords(
 
 /// Runs `job` on the search that a request's address and body make together.
 async fn answer<T: Send + 'static>(
-    server: Arc<Server>,
+    server: &Arc<Server>,
     question: Question,
     upload: Upload,
     job: impl FnOnce(&Library, Search) -> Result<T, Fault> + Send + 'static,
@@ -158,12 +154,12 @@ async fn answer<T: Send + 'static>(
     if search.example.is_some() && !matches!(upload, Upload::Nothing) {
         return Err(Fault::bad_request("give `photo` or a body, not both"));
     }
-    let lane = if search.crop.is_some() || matches!(upload, Upload::Picture(_)) {
+    let lane = if search.crop.is_some() || matches!(upload, Upload::Picture(..)) {
         &server.decoding
     } else {
         &server.searching
     };
-    let answer = lane.run(&server, |server| {
+    let answer = lane.run(server, |server| {
         if let (Some(Example::Photo(id)), Some(crop)) = (&search.example, search.crop) {
             search.example = Some(Example::PartOf(*id, server.part(*id, Crop(crop))?));
             search.crop = None;

@@ -43,13 +43,13 @@ pub async fn picture(
     Parameters(version): Parameters<Version>,
     Segments((Hash(id), size)): Segments<(Hash, Size)>,
 ) -> Result<impl IntoResponse, Fault> {
-    let photo = server
-        .searching
-        .run(&server, move |server| server.photo(id));
-    let photo = photo.await?;
-    let keeping = match version.content {
-        Some(Hash(content)) if content == photo.content => "private, max-age=31536000, immutable",
-        _ => "no-store",
+    let content = version.content.map(|Hash(content)| content);
+    let find = move |server: &Server| server.photo(id, content);
+    let photo = server.searching.run(&server, find).await?;
+    let keeping = if content == Some(photo.content) {
+        "private, max-age=31536000, immutable"
+    } else {
+        "no-store"
     };
     let key = (photo.content, size);
     let make = server.decoding.run(&server, move |_| {

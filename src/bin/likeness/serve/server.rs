@@ -1,33 +1,50 @@
 //! What the requests share: the library, the caches and the cores.
 
+use std::path::PathBuf;
 use std::sync::{Arc, Mutex, PoisonError};
+use std::time::{Duration, Instant};
 
 use tantivy_likeness::Signature;
 use tantivy_likeness::library::{Library, Photo, SearchError};
 use tokio::sync::Semaphore;
+use tokio::time::timeout;
 
 use super::fault::Fault;
 use super::parameters::Crop;
 use super::pictures::{self, Cache};
-use crate::thumbnail::indexed_picture;
+use crate::thumbnail::{indexed_picture, is_missing};
 
 pub struct Server {
     /// Held to reload, so that each commit is loaded once however many requests notice it.
-    library: Mutex<Arc<Library>>,
+    loaded: Mutex<Loaded>,
     /// For work on the index alone, which never waits behind a screenful of thumbnails.
     pub searching: Lane,
     /// For work that decodes a picture.
     pub decoding: Lane,
+    /// For looking whether files are there.
+    looking: Lane,
     pub pictures: Cache,
     /// The last few crops, by the hash of their file's bytes. Each further page, mark and move of a
     /// slider asks for the same one again.
     parts: quick_cache::sync::Cache<(u64, Crop), Signature>,
 }
 
+struct Loaded {
+    library: Arc<Library>,
+    checked: Instant,
+    /// Since its schema was last compared with the index's.
+    has_changed: bool,
+}
+
 impl Server {
     pub fn new(library: Library) -> Self {
         Self {
-            library: Mutex::new(Arc::new(library)),
+            loaded: Mutex::new(Loaded {
+                library: Arc::new(library),
+                checked: Instant::now(),
+                has_changed: false,
+            }),
+            looking: Lane::new(),
             searching: Lane::new(),
             decoding: Lane::new(),
             pictures: pictures::cache(),
@@ -37,28 +54,54 @@ impl Server {
 
     /// The library as of its last commit.
     pub fn library(&self) -> Result<Arc<Library>, Fault> {
-        let mut library = self.library.lock().unwrap_or_else(PoisonError::into_inner);
-        if library.reload()? {
-            // The index may have been deleted and made again. Otherwise its model stays loaded.
-            let fresh = Library::open(library.path())?;
-            if fresh.searcher().schema() != library.searcher().schema() {
-                *library = Arc::new(fresh);
-                self.parts.clear();
-            }
-        }
-        Ok(Arc::clone(&library))
+        self.library_within(Duration::ZERO)
     }
 
-    pub fn photo(&self, id: u64) -> Result<Photo, Fault> {
-        let library = self.library()?;
-        let searcher = library.searcher();
-        let address = library.find(&searcher, id)?;
-        Ok(library.photo(&searcher, address.ok_or(SearchError::NoPhoto(id))?)?)
+    fn library_within(&self, age: Duration) -> Result<Arc<Library>, Fault> {
+        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
+        if loaded.checked.elapsed() >= age {
+            loaded.has_changed |= loaded.library.reload()?;
+            loaded.checked = Instant::now();
+        }
+        if loaded.has_changed {
+            // The index may have been deleted and made again. Otherwise its model stays loaded.
+            let fresh = Library::open(loaded.library.path())?;
+            if fresh.searcher().schema() != loaded.library.searcher().schema() {
+                loaded.library = Arc::new(fresh);
+                self.parts.clear();
+            }
+            loaded.has_changed = false;
+        }
+        Ok(Arc::clone(&loaded.library))
+    }
+
+    /// A client that knows the photo's `content` has just searched, so a screenful of thumbnails
+    /// need not each look for a newer commit.
+    pub fn photo(&self, id: u64, content: Option<u64>) -> Result<Photo, Fault> {
+        let find = |library: Arc<Library>| -> Result<Photo, Fault> {
+            let searcher = library.searcher();
+            let address = library.find(&searcher, id)?;
+            Ok(library.photo(&searcher, address.ok_or(SearchError::NoPhoto(id))?)?)
+        };
+        let recent = content.and_then(|content| {
+            let photo = self.library_within(Duration::from_secs(1)).and_then(find);
+            photo.ok().filter(|photo| photo.content == content)
+        });
+        recent.map_or_else(|| find(self.library()?), Ok)
+    }
+
+    /// Whether each file has gone. A drive that is asleep or stalled is not waited for, and its
+    /// files count as present.
+    pub async fn missing(self: &Arc<Self>, paths: Vec<PathBuf>) -> Vec<bool> {
+        let present = vec![false; paths.len()];
+        let look = move |_: &Self| Ok(paths.iter().map(|path| is_missing(path)).collect());
+        let looked = timeout(Duration::from_secs(1), self.looking.run(self, look)).await;
+        looked.ok().and_then(Result::ok).unwrap_or(present)
     }
 
     /// The signature of a part of an indexed photo.
     pub fn part(&self, id: u64, crop: Crop) -> Result<Signature, Fault> {
-        let photo = self.photo(id)?;
+        let photo = self.photo(id, None)?;
         self.parts.get_or_insert_with(&(photo.content, crop), || {
             let part = crop.of(&indexed_picture(&photo)?)?;
             Ok(self.library()?.field().describe(&part)?)

@@ -1,5 +1,7 @@
 //! The example that a request's body brings. It lives as long as the request.
 
+use std::time::Duration;
+
 use anyhow::Context;
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, Request};
@@ -9,14 +11,23 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 use tantivy_likeness::library::Example;
 use tantivy_likeness::{Picture, Signature};
+use tokio::sync::{Semaphore, SemaphorePermit};
+use tokio::time::timeout;
 
 use super::fault::Fault;
 
 pub const MAX_UPLOAD: usize = 64 << 20;
 
+/// How many large bodies may be in memory before they are decoded.
+static TURNS: Semaphore = Semaphore::const_new(4);
+/// A longer body is large.
+const SMALL: u64 = 1 << 20;
+/// How long a body may take to arrive, so that a stalled client gives its turn back.
+const PATIENCE: Duration = Duration::from_secs(120);
+
 pub enum Upload {
     Nothing,
-    Picture(Bytes),
+    Picture(Bytes, Option<SemaphorePermit<'static>>),
     Signature(Signature),
 }
 
@@ -46,7 +57,13 @@ impl<S: Send + Sync> FromRequest<S> for Upload {
             kind.as_ref()
                 .is_some_and(|kind| kind.as_bytes().starts_with(name))
         };
-        let body = Bytes::from_request(request, state).await;
+        let turn = match request.body().size_hint().upper() {
+            Some(..=SMALL) => None,
+            _ => TURNS.acquire().await.ok(),
+        };
+        let body = timeout(PATIENCE, Bytes::from_request(request, state)).await;
+        let body =
+            body.map_err(|_| Fault::new(StatusCode::REQUEST_TIMEOUT, "the upload stalled"))?;
         let body = body.map_err(|refusal| match refusal.status() {
             StatusCode::PAYLOAD_TOO_LARGE => too_large(),
             status => Fault::new(status, refusal),
@@ -58,7 +75,7 @@ impl<S: Send + Sync> FromRequest<S> for Upload {
             let signature = signature(&body).context("cannot use the JSON body");
             signature.map(Self::Signature).map_err(Fault::bad_request)
         } else {
-            Ok(Self::Picture(body))
+            Ok(Self::Picture(body, turn))
         }
     }
 }
@@ -73,7 +90,7 @@ impl Upload {
     pub fn example(self) -> Result<Option<Example>, Fault> {
         Ok(match self {
             Self::Nothing => None,
-            Self::Picture(bytes) => Some(Example::Picture(Picture::from_bytes(bytes)?)),
+            Self::Picture(bytes, _turn) => Some(Example::Picture(Picture::from_bytes(bytes)?)),
             Self::Signature(signature) => Some(Example::Signature(signature)),
         })
     }
