@@ -12,7 +12,12 @@ const REPORTS: u32 = 6;
 
 pub fn run(duration: Duration) {
     let album = Album::painted(1000);
-    paint::gallery(&album.path("more"), 200);
+    // New scenes, because `index` does not describe a copy of a photo that it has.
+    fs::create_dir(album.path("more")).unwrap();
+    for number in 1000..1200 {
+        let path = album.path(format!("more/{number}.png"));
+        paint::scene(number).image.save(path).unwrap();
+    }
     let site = &album.serve();
     let (requests, runs) = (&AtomicUsize::new(0), &AtomicUsize::new(0));
     let start = Instant::now();
