@@ -34,13 +34,13 @@ impl Location {
         Self([bytes, &[SEPARATOR]].concat().into())
     }
 
-    /// Where a path that a person gave leads, with links followed as far as it exists. A link to a
+    /// Where a path that a person gave leads, as the file system spells it as far as it exists. A link to a
     /// file stays as it is, because that is how a walk finds it.
     pub fn resolve(path: &Path) -> io::Result<Self> {
         let path = std::path::absolute(path)?;
         let real = path
             .ancestors()
-            .filter(|start| start.is_dir())
+            .filter(|start| start.is_dir() || !start.is_symlink())
             .find_map(|start| {
                 Some((dunce::canonicalize(start).ok()?).join(path.strip_prefix(start).ok()?))
             });

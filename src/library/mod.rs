@@ -39,7 +39,7 @@ mod words;
 mod writer;
 
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, PoisonError, RwLock};
+use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
 use tantivy::{Index, IndexReader, ReloadPolicy, Searcher, SegmentMeta, TantivyError};
 
@@ -69,6 +69,7 @@ pub struct Library {
     reader: IndexReader,
     fields: Fields,
     state: RwLock<Arc<State>>,
+    reloading: Mutex<()>,
 }
 
 impl Library {
@@ -119,6 +120,7 @@ impl Library {
             index,
             fields,
             state: RwLock::new(Arc::new(state)),
+            reloading: Mutex::new(()),
         })
     }
 
@@ -140,6 +142,11 @@ impl Library {
     /// Picks up what has been committed since, and says whether there was anything. With nothing
     /// new it reads one small file.
     pub fn reload(&self) -> Result<bool, LibraryError> {
+        // One at a time, or an older state could be put over a newer one.
+        let _turn = self
+            .reloading
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner);
         let metas = self.index.load_metas().map_err(self.failed())?;
         let state = State::read(&self.path, &metas)?;
         let searcher = self.searcher();

@@ -60,7 +60,7 @@ pub struct Photo {
 impl Photo {
     /// Whether these are the bytes of the file as it was indexed.
     pub fn has_content(&self, file: &[u8]) -> bool {
-        xxhash_rust::xxh3::xxh3_64(file) == self.content
+        super::record::content(file) == self.content
     }
 }
 

@@ -67,6 +67,11 @@ impl Row {
     }
 }
 
+/// The hash of a file's bytes.
+pub(super) fn content(file: &[u8]) -> u64 {
+    xxh3_64(file)
+}
+
 pub(super) fn id(location: &Location, volume: u64) -> u64 {
     xxh3_64_with_seed(location.bytes(), volume)
 }

@@ -49,7 +49,7 @@ pub(super) struct Table {
     pub location: Location,
     /// The column to join by, if one was named.
     pub key: Option<String>,
-    /// The folders that it was named with. A file name is looked for there first.
+    /// The folders that it was named with. A file name is looked for only there.
     pub folders: BTreeSet<Location>,
     /// Its size and time when a sync last applied all of it.
     pub stamp: Option<Stamp>,

@@ -11,7 +11,7 @@ use super::entries::{self, Entry};
 use super::location::Location;
 use super::record::Record;
 use super::state::State;
-use super::{Library, LibraryError, check};
+use super::{Library, LibraryError, check, home};
 use crate::signature::Signature;
 
 /// Describing is far slower than indexing, so one indexing thread keeps up with many.
@@ -30,7 +30,9 @@ pub(super) struct Writer<'a> {
 
 impl<'a> Writer<'a> {
     pub fn new(library: &'a Library) -> Result<Self, LibraryError> {
-        let writer = library.index.writer_with_num_threads(THREADS, MEMORY);
+        // An index reads its list of files once, and another process may have written since.
+        let index = home::open(&library.path)?;
+        let writer = index.writer_with_num_threads(THREADS, MEMORY);
         let writer = writer.map_err(library.failed())?;
         let mut policy = LogMergePolicy::default();
         policy.set_del_docs_ratio_before_merge(0.25);
@@ -41,15 +43,12 @@ impl<'a> Writer<'a> {
             .wait()
             .map_err(library.failed())?;
         // These files decide what is deleted, and a merge would give their damage a new checksum.
-        let metas = library.index.load_metas().map_err(library.failed())?;
+        let metas = index.load_metas().map_err(library.failed())?;
         let decides = |extension: &OsStr| extension == "fast" || extension == "del";
-        if let Some(problem) =
-            check::file_problems(&library.path, &library.index, &metas, decides).pop()
-        {
+        if let Some(problem) = check::file_problems(&library.path, &index, &metas, decides).pop() {
             return Err(LibraryError::damaged(&library.path, problem));
         }
-        library.reload()?;
-        let state = State::clone(&library.state());
+        let state = State::read(&library.path, &metas)?;
         Ok(Self {
             library,
             writer,

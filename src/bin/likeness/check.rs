@@ -6,8 +6,7 @@ use anyhow::{Result, ensure};
 use tantivy_likeness::library::Library;
 
 use crate::Common;
-use crate::index::counted;
-use crate::terminal::{self, Safe};
+use crate::terminal::{self, Safe, counted};
 
 /// Verify the index's checksums, and that each photo has its signature
 ///

@@ -9,9 +9,8 @@ use tantivy_likeness::library::{Duplicate, DuplicateGroup, Search};
 use tantivy_likeness::search::Duplicates;
 
 use crate::Common;
-use crate::index::counted;
 use crate::sheet::{self, Sheet};
-use crate::terminal::{self, Safe};
+use crate::terminal::{self, Safe, counted};
 
 /// List the groups of copies of one photo, largest first; nothing is deleted
 ///

@@ -10,7 +10,7 @@ use anyhow::Result;
 use indicatif::ProgressBar;
 use tantivy_likeness::library::{Absence, Event, Library, LibraryError, Summary, SyncOptions};
 
-use crate::terminal::{self, remark};
+use crate::terminal::{self, counted, remark};
 use crate::{Common, descriptor};
 
 /// The exit code of a program that Ctrl-C has stopped.
@@ -137,7 +137,7 @@ fn show(event: Event, bar: &ProgressBar) {
         Event::Progress { done: 0, total } => {
             bar.set_prefix("Indexing");
             bar.set_length(total);
-            bar.reset_eta();
+            bar.reset();
         }
         Event::Progress { done, .. } => bar.set_position(done),
         Event::Skipped(file) => {
@@ -190,7 +190,7 @@ fn warnings(summary: &Summary) -> Vec<String> {
         let formats = formats.map(|(format, &count)| format!(", {} as unreadable {format}", count));
         let (skipped, formats) = (counted(summary.skipped, "file"), String::from_iter(formats));
         lines.push(format!(
-            "{skipped} skipped{formats}; `likeness info --skipped` lists them"
+            "{skipped} skipped{formats}; `likeness info --skipped` lists the damaged and unsupported ones"
         ));
     }
     lines
@@ -215,9 +215,4 @@ fn totals(summary: &Summary) -> String {
         "{} in the index: {changes}",
         counted(summary.photos, "photo")
     )
-}
-
-/// `1 photo`, or `12 photos`.
-pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count, if count == 1 { "" } else { "s" })
 }

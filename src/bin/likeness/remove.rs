@@ -5,7 +5,7 @@ use std::path::PathBuf;
 
 use anyhow::Result;
 
-use crate::index::counted;
+use crate::terminal::counted;
 use crate::{Common, terminal};
 
 /// Drop photos, folders or metadata files from the index

@@ -23,6 +23,11 @@ impl<T: Display> Display for Safe<T> {
     }
 }
 
+/// `1 photo`, or `12 photos`.
+pub fn counted(count: u64, noun: &str) -> String {
+    format!("{} {noun}{}", count, if count == 1 { "" } else { "s" })
+}
+
 /// Standard output, buffered. Flush it, so that a failed write is an error.
 pub fn output() -> io::BufWriter<io::StdoutLock<'static>> {
     io::BufWriter::new(io::stdout().lock())

@@ -14,6 +14,9 @@ use crate::library::state::{Origin, Root, State};
 /// How many of a root's photos are looked for when only they can tell where it is.
 const SAMPLE: usize = 16;
 
+/// The share of them that makes a folder with no identity the root itself, and not a partial copy.
+const SURELY_THE_SAME: f32 = 0.75;
+
 /// The roots as they stand now. They are in the order of the state's.
 pub(super) struct Drives {
     pub roots: Vec<Root>,
@@ -21,6 +24,8 @@ pub(super) struct Drives {
     pub absences: Vec<Option<Absence>>,
     /// For each entry, its root.
     pub owners: Vec<Option<usize>>,
+    /// The roots that are empty although they are the very folders that were indexed.
+    emptied: Vec<usize>,
     /// The roots that are here, by their place.
     present: HashMap<Location, usize>,
 }
@@ -35,6 +40,7 @@ impl Drives {
             owners: state.owners(entries),
             roots: state.roots,
             absences: Vec::new(),
+            emptied: Vec::new(),
             present: HashMap::new(),
         };
         let judged = (0..drives.roots.len()).map(|root| drives.judge(root, entries));
@@ -59,8 +65,13 @@ impl Drives {
                 root.is_absent
                     .then(|| judged.err().unwrap_or(Absence::Replaced)),
             );
+            let identity = Identity::of(&root.location.path());
             if !root.is_absent {
-                root.identity = Identity::of(&root.location.path());
+                root.identity = identity;
+            } else if judged == Err(Absence::Empty)
+                && Identity::agree(root.identity, identity) == Some(true)
+            {
+                drives.emptied.push(index);
             }
         }
         drives
@@ -85,6 +96,7 @@ impl Drives {
                 .resemblance(index, entries, location, |file, entry| {
                     Stamp::at(&file.path()) == Some(entry.stamp) || has_content(file, entry)
                 })
+                .filter(|&share| share >= SURELY_THE_SAME)
                 .ok_or(Absence::Replaced),
         }
     }
@@ -211,6 +223,10 @@ impl Drives {
         entries::position(entries, file, self.volume_at(file))
     }
 
+    pub fn is_emptied(&self, entry: usize) -> bool {
+        self.owners[entry].is_some_and(|root| self.emptied.contains(&root))
+    }
+
     pub fn is_away(&self, entry: usize) -> bool {
         self.owners[entry].is_some_and(|root| self.roots[root].is_absent)
     }
@@ -224,11 +240,8 @@ impl Drives {
             counts[root] += 1;
         }
         let mut absent = Vec::new();
-        for ((root, absence), kept) in std::mem::take(&mut state.roots)
-            .into_iter()
-            .zip(self.absences)
-            .zip(counts)
-        {
+        for (index, root) in std::mem::take(&mut state.roots).into_iter().enumerate() {
+            let (absence, kept) = (self.absences[index], counts[index]);
             if let Some(cause) = absence.filter(|_| kept > 0 && scope.touches(&root.location)) {
                 let path = root.location.to_path();
                 absent.push(AbsentFolder { path, cause, kept });
@@ -236,6 +249,7 @@ impl Drives {
             // A folder may hold only other roots, and is needed all the same when its drive returns.
             let is_in_use = root.origin == Origin::Named
                 && (!root.is_absent
+                    || self.emptied.contains(&index)
                     || absence != Some(Absence::Replaced)
                         && !root.location.range_in(entries).is_empty());
             if kept > 0 || is_in_use {

@@ -19,6 +19,11 @@ const PREVIEWS: [&str; 3] = [
     ".photoslibrary/Thumbnails/",
 ];
 
+pub(super) fn is_sidecar(path: &Path) -> bool {
+    path.extension()
+        .is_some_and(|extension| extension.eq_ignore_ascii_case("xmp"))
+}
+
 pub(super) fn holds_previews(folder: &Location) -> bool {
     PREVIEWS.iter().any(|end| folder.bytes().ends_with_str(end))
 }

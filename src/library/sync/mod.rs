@@ -109,16 +109,8 @@ impl Work<'_> {
             drop(entries);
             (searcher, entries) = self.writer.entries()?;
         }
-        if !tables.is_empty() {
-            let (counted, mut updated) = (&self.counted, 0);
-            let on_edit = |id| updated += u64::from(!counted.contains(&id));
-            tables.apply(
-                &mut self.writer,
-                (&searcher, &entries),
-                &mut self.summary,
-                on_edit,
-            )?;
-            self.summary.updated += updated;
+        if !tables.is_empty() && self.apply(tables, &searcher, &entries)?.is_none() {
+            return Ok(None);
         }
         self.summary.absent = drives.settle(&scope, &mut self.writer.state, &entries);
         self.report_blind_spots(&scope, &listing, &entries);

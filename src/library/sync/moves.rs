@@ -53,10 +53,7 @@ impl<'a> Moves<'a> {
 
     /// The entry that `file` takes the place of. Among copies, a move is told by its time.
     pub fn claim(&mut self, file: &File, content: u64) -> Option<usize> {
-        self.by_content.entries(content).next()?;
-        if self.looked_for.insert(content) {
-            self.look_for(content);
-        }
+        self.look_for(content);
         if let Some(entry) = self.by_key.remove(&file.key) {
             return Some(entry);
         }
@@ -71,7 +68,16 @@ impl<'a> Moves<'a> {
         Some(orphan.2)
     }
 
+    /// Whether `file` is a way through a link to one that is indexed outside the scope.
+    pub fn is_detour(&mut self, file: &File, content: u64) -> bool {
+        self.look_for(content);
+        file.links > 0 && self.by_key.contains_key(&file.key)
+    }
+
     fn look_for(&mut self, content: u64) {
+        if self.by_content.entries(content).next().is_none() || !self.looked_for.insert(content) {
+            return;
+        }
         let alike = self.by_content.entries(content);
         for entry in alike.filter(|&entry| self.fates[entry] == Fate::Unlooked) {
             match FileKey::of(&self.entries[entry].location.path()) {

@@ -25,7 +25,8 @@ impl SyncOptions {
         Self::default()
     }
 
-    /// Adds a folder or a single file to look at. One that has been deleted leaves the library.
+    /// Adds a folder or a single file to look at. One that has been deleted leaves the library,
+    /// and a sidecar stands for its photos.
     pub fn path(mut self, path: impl Into<PathBuf>) -> Self {
         self.paths.push(path.into());
         self

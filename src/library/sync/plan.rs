@@ -32,7 +32,7 @@ pub(super) enum Fate {
     Listed,
     /// Its file has been deleted, moved or excluded.
     Gone,
-    /// Its file is outside the scope.
+    /// Its file is outside the scope, or in a root that has been emptied. It stays unless it has moved.
     Unlooked,
     /// Its file is out of reach.
     Unreachable,
@@ -135,6 +135,7 @@ impl<'a> Survey<'a> {
         });
         match relocated.as_ref().map(at) {
             Some(Fate::Gone) => Fate::Gone,
+            _ if self.drives.is_emptied(entry) => Fate::Unlooked,
             _ => Fate::Unreachable,
         }
     }

@@ -4,7 +4,6 @@ use std::panic::{self, AssertUnwindSafe};
 use std::path::Path;
 
 use tantivy::Searcher;
-use xxhash_rust::xxh3::xxh3_64;
 
 use super::drives::Drives;
 use super::moves::ByContent;
@@ -13,7 +12,7 @@ use super::walk::File;
 use crate::describe::DescriptorError;
 use crate::library::caption::Caption;
 use crate::library::entries::Entry;
-use crate::library::record::Record;
+use crate::library::record::{self, Record};
 use crate::library::skipped::Failure;
 use crate::library::{Library, LibraryError, Skipped};
 use crate::picture::{self, FileBytes, Kind, PictureError, PictureErrorKind};
@@ -47,7 +46,7 @@ pub(super) struct Reader<'a> {
 /// A file's bytes and their hash.
 pub(super) fn content(path: &Path) -> Result<(FileBytes, u64), PictureError> {
     let bytes = picture::read_file(path)?;
-    let hash = xxh3_64(&bytes);
+    let hash = record::content(&bytes);
     Ok((bytes, hash))
 }
 
@@ -68,8 +67,16 @@ impl Reader<'_> {
             Err(error) => return Err(error),
         };
         let reason = error.kind().to_string();
+        // Installing one of libheif's plugins changes neither the file nor this build.
+        let may_mend = match error.kind() {
+            PictureErrorKind::Unsupported {
+                format: "HEIC" | "AVIF",
+                ..
+            } => cfg!(feature = "heif"),
+            kind => matches!(kind, PictureErrorKind::Io(_)),
+        };
         Ok(match error.kind() {
-            PictureErrorKind::Io(_) => Outcome::Unreadable(Skipped {
+            _ if may_mend => Outcome::Unreadable(Skipped {
                 path: file.location.to_path(),
                 reason,
             }),

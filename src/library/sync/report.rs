@@ -18,7 +18,7 @@ pub enum Event {
         /// How many possible pictures there are so far.
         files: u64,
     },
-    /// New and changed files are being read.
+    /// New and changed files are being read. It starts again if metadata rows are then written.
     Progress {
         /// How many have been.
         done: u64,

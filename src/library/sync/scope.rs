@@ -3,13 +3,11 @@
 use std::collections::HashSet;
 use std::fs;
 
-use bstr::ByteSlice;
-
 use super::{SyncOptions, ignore};
-use crate::library::LibraryError;
 use crate::library::entries::Entry;
 use crate::library::location::Location;
 use crate::library::state::State;
+use crate::library::{LibraryError, disk};
 
 #[derive(Default)]
 pub(super) struct Scope {
@@ -42,7 +40,12 @@ impl Scope {
         }
         for path in &options.paths {
             let io = LibraryError::io(path);
+            let is_sidecar = ignore::is_sidecar(path) && !path.is_dir();
             match fs::metadata(path) {
+                _ if is_sidecar => {
+                    let stem = Location::resolve(&path.with_extension("")).map_err(io)?;
+                    scope.files.extend(namesakes(&stem, entries));
+                }
                 Ok(found) if found.is_dir() => {
                     scope.named.push(Location::resolve(path).map_err(io)?)
                 }
@@ -97,12 +100,28 @@ impl Scope {
     }
 }
 
-/// Whether a walk from `root` comes to `folder`.
+/// The photos that are at `stem`, with or without an extension.
+fn namesakes(stem: &Location, entries: &[Entry]) -> impl Iterator<Item = Location> {
+    let start = &stem.bytes()[..stem.bytes().len() - 1];
+    let first = entries.partition_point(|entry| entry.location.bytes() < start);
+    let photos = entries[first..].iter().map(|entry| &entry.location);
+    let photos = photos.take_while(move |photo| photo.bytes().starts_with(start));
+    let is_named_so =
+        move |photo: &&Location| *photo == stem || photo.path().with_extension("") == stem.path();
+    photos.filter(is_named_so).cloned()
+}
+
+/// Whether a walk from `root` comes to `folder`, and without crossing to another drive.
 pub(super) fn leads_to(root: &Location, folder: &Location) -> bool {
-    let Some(rest) = folder.bytes().strip_prefix(root.bytes()) else {
+    let steps = folder.lineage().map(Location::from_bytes);
+    let mut steps = steps.filter(|step| root.contains(step) && step != root);
+    let Ok(start) = fs::metadata(root.path()) else {
         return false;
     };
-    !rest
-        .split_str(std::path::MAIN_SEPARATOR_STR)
-        .any(ignore::is_clutter)
+    steps.all(|step| {
+        let is_plain = |own: fs::Metadata| !disk::is_hidden(&own) && !disk::is_mount(&start, &own);
+        !ignore::is_clutter(step.name())
+            && !ignore::holds_previews(&step)
+            && fs::metadata(step.path()).is_ok_and(is_plain)
+    })
 }

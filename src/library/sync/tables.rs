@@ -2,10 +2,8 @@
 //!
 //! A row is dropped only by a sync that names its file. Any other adds and updates rows.
 
-use std::collections::{BTreeMap, BTreeSet, HashMap};
+use std::collections::{BTreeMap, HashMap};
 use std::fs;
-
-use tantivy::Searcher;
 
 use super::scope::Scope;
 use super::{Summary, SyncOptions};
@@ -15,7 +13,6 @@ use crate::library::location::Location;
 use crate::library::record::Row;
 use crate::library::state::{self, State};
 use crate::library::table::Table;
-use crate::library::writer::Writer;
 use crate::library::{LibraryError, Skipped, TableError};
 
 /// The metadata files that this sync has read.
@@ -77,18 +74,21 @@ impl Named {
             .tables
             .iter()
             .position(|known| known.location == self.location);
-        let (number, mut folders) = known.map_or((unused, BTreeSet::new()), |known| {
-            let known = state.tables.remove(known);
-            (known.number, known.folders)
-        });
-        folders.extend(scope.named.iter().cloned());
+        let known = known.map(|known| state.tables.remove(known));
+        let number = known.as_ref().map_or(unused, |known| known.number);
+        let (mut folders, mut columns) = known
+            .map(|known| (known.folders, known.columns))
+            .unwrap_or_default();
+        columns.extend(self.table.columns.clone());
+        folders.extend(scope.folders.iter().cloned());
+        folders.extend(scope.files.iter().filter_map(Location::parent));
         state.tables.push(state::Table {
             number,
             location: self.location,
             key: self.key,
             folders,
             stamp: None,
-            columns: self.table.columns.clone(),
+            columns,
         });
         Loaded {
             number,
@@ -157,67 +157,73 @@ impl Tables {
         let mut tables = Vec::new();
         for known in &state.tables {
             let loaded = self.0.iter().find(|loaded| loaded.number == known.number);
-            let rows = loaded.map_or_else(HashMap::new, |loaded| {
+            let (rows, replaces) = loaded.map_or_else(Default::default, |loaded| {
                 let (rows, report) = loaded.table.join(known, &pictures);
+                // Rows that all miss are a slip, such as the wrong key, and not a wish to drop.
+                let is_amiss = report.matched == 0 && report.unmatched + report.ambiguous > 0;
                 summary.metadata.extend(loaded.is_news.then_some(report));
-                rows
+                (rows, loaded.is_named && !is_amiss)
             });
-            let is_named = loaded.is_some_and(|loaded| loaded.is_named);
-            tables.push((known.number, is_named, rows));
+            tables.push((known.number, replaces, rows));
         }
         Rows { pictures, tables }
     }
 
-    /// Gives every entry its rows, and calls `on_edit` with the id of each that had others.
-    pub fn apply(
+    /// The rows for all the entries, and the entries that have others, each with whether it is away.
+    pub fn compare<'a>(
         &self,
-        writer: &mut Writer,
-        (searcher, entries): (&Searcher, &[Entry]),
+        state: &State,
+        entries: &'a [Entry],
         summary: &mut Summary,
-        mut on_edit: impl FnMut(u64),
-    ) -> Result<(), LibraryError> {
-        let owners = writer.state.owners(entries);
-        let is_away =
-            |owner: Option<usize>| owner.is_some_and(|root| writer.state.roots[root].is_absent);
+    ) -> (Rows<'a>, Vec<(&'a Entry, bool)>) {
+        let is_away = |owner: Option<usize>| owner.is_some_and(|root| state.roots[root].is_absent);
         // Where two drives have a file at one path, a row means the one that is here.
         let mut by_location = BTreeMap::new();
-        for (entry, is_away) in entries.iter().zip(owners.into_iter().map(is_away)) {
+        for (entry, is_away) in entries
+            .iter()
+            .zip(state.owners(entries).into_iter().map(is_away))
+        {
             if !is_away || !by_location.contains_key(&entry.location) {
                 by_location.insert(&entry.location, (entry, is_away));
             }
         }
-        let rows = self.join(
-            &writer.state,
-            by_location.keys().copied().collect(),
-            summary,
-        );
-        for (entry, is_away) in by_location.into_values() {
-            let marks = rows.choose(
-                &entry.location,
+        let rows = self.join(state, by_location.keys().copied().collect(), summary);
+        let stale = by_location.into_values().filter(
+            |&(
+                Entry {
+                    location,
+                    rows: marks,
+                    ..
+                },
                 is_away,
-                &entry.rows,
-                |&mark| mark,
-                Row::mark,
-            );
-            if *marks != *entry.rows {
-                writer.edit(searcher, entry, |record| {
-                    record.rows = rows.of(&entry.location, is_away, &record.rows);
-                })?;
-                on_edit(entry.id());
+            )| {
+                *rows.choose(location, is_away, marks, |&mark| mark, Row::mark) != **marks
+            },
+        );
+        let stale = stale.collect();
+        (rows, stale)
+    }
+
+    /// Notes that every entry has its `rows`.
+    pub fn settle(self, rows: &Rows, state: &mut State) {
+        for loaded in self.0 {
+            let mut tables = state.tables.iter_mut().zip(&rows.tables);
+            if let Some((known, &(_, replaces, _))) =
+                tables.find(|(known, _)| known.number == loaded.number)
+            {
+                known.stamp = Some(loaded.stamp);
+                if replaces {
+                    known.columns = loaded.table.columns;
+                }
             }
         }
-        for known in &mut writer.state.tables {
-            let loaded = self.0.iter().find(|loaded| loaded.number == known.number);
-            known.stamp = loaded.map(|loaded| loaded.stamp).or(known.stamp);
-        }
-        Ok(())
     }
 }
 
 /// The rows that the metadata files have for some pictures.
 pub(super) struct Rows<'a> {
     pictures: Vec<&'a Location>,
-    /// For each of the state's tables: its number, whether it was named, and its rows by picture.
+    /// For each of the state's tables: its number, whether its earlier rows go, and its rows by picture.
     tables: Vec<(u32, bool, HashMap<usize, Row>)>,
 }
 
@@ -237,12 +243,12 @@ impl Rows<'_> {
         convert: impl Fn(&Row) -> T,
     ) -> Vec<T> {
         let picture = self.pictures.binary_search(&picture).ok();
-        let choose = |(number, is_named, rows): &(u32, bool, HashMap<usize, Row>)| {
+        let choose = |(number, replaces, rows): &(u32, bool, HashMap<usize, Row>)| {
             let kept = before
                 .iter()
                 .find(|row| Row::table_of(mark(row)) == *number);
             let joined = picture.and_then(|picture| rows.get(&picture)).map(&convert);
-            joined.or_else(|| kept.filter(|_| is_away || !is_named).cloned())
+            joined.or_else(|| kept.filter(|_| is_away || !replaces).cloned())
         };
         self.tables.iter().filter_map(choose).collect()
     }

@@ -27,7 +27,7 @@ pub(super) struct File {
     /// `a.jpg.xmp` comes before `a.xmp`.
     pub sidecars: Box<[(OsString, Stamp)]>,
     /// How many links the way to it takes.
-    links: u32,
+    pub links: u32,
 }
 
 impl AsRef<Location> for File {
@@ -211,8 +211,7 @@ impl Walk<'_> {
                 continue;
             }
             is_empty = false;
-            let extension = Path::new(&name).extension();
-            if extension.is_some_and(|extension| extension.eq_ignore_ascii_case("xmp"))
+            if ignore::is_sidecar(Path::new(&name))
                 && let Some(stamp) = Stamp::at(&item.path())
             {
                 let stem = Path::new(&name).file_stem().unwrap_or_default();

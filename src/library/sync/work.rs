@@ -6,11 +6,14 @@ use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
+use tantivy::Searcher;
+
 use super::moves::Moves;
 use super::plan::{Job, Prior};
 use super::read::{Outcome, Reader, Reading};
-use super::tables::Rows;
+use super::tables::{Rows, Tables};
 use super::{Event, Summary, SyncOptions};
+use crate::library::entries::Entry;
 use crate::library::skipped::Failures;
 use crate::library::writer::Writer;
 use crate::library::{Library, LibraryError};
@@ -33,6 +36,19 @@ pub(super) struct Work<'a> {
     /// The ids of the photos that the summary counts already.
     pub counted: HashSet<u64>,
     pub on_event: &'a mut dyn FnMut(Event),
+}
+
+/// When the next commit is due.
+struct Pace {
+    interval: Duration,
+    due: Instant,
+}
+
+impl Pace {
+    fn after(interval: Duration) -> Self {
+        let due = Instant::now() + interval;
+        Self { interval, due }
+    }
 }
 
 type Done<'a> = (&'a Job<'a>, Result<Outcome, LibraryError>);
@@ -94,13 +110,12 @@ impl Work<'_> {
         total: u64,
         mut accept: impl FnMut(&mut Self, &Job, Outcome) -> Result<(), LibraryError>,
     ) -> Result<(), LibraryError> {
-        let (mut interval, mut done) = (FIRST_INTERVAL, 0);
-        let mut due = Instant::now() + interval;
+        let (mut pace, mut done) = (Pace::after(FIRST_INTERVAL), 0);
         loop {
             if total > 0 {
                 (self.on_event)(Event::Progress { done, total });
             }
-            match receiver.recv_timeout(due.saturating_duration_since(Instant::now())) {
+            match receiver.recv_timeout(pace.due.saturating_duration_since(Instant::now())) {
                 Ok((job, Ok(outcome))) => {
                     accept(self, job, outcome)?;
                     done += 1;
@@ -109,12 +124,42 @@ impl Work<'_> {
                 Err(RecvTimeoutError::Timeout) => {}
                 Err(RecvTimeoutError::Disconnected) => return Ok(()),
             }
-            if Instant::now() >= due {
-                self.commit()?;
-                interval = LONGEST_INTERVAL.min(interval * 2);
-                due = Instant::now() + interval;
-            }
+            self.commit_if_due(&mut pace)?;
         }
+    }
+
+    /// Gives every entry its rows. It gives `None` if it is cancelled.
+    pub fn apply(
+        &mut self,
+        tables: Tables,
+        searcher: &Searcher,
+        entries: &[Entry],
+    ) -> Result<Option<()>, LibraryError> {
+        let (rows, mut stale) = tables.compare(&self.writer.state, entries, &mut self.summary);
+        // Records are stored in compressed blocks, which this order unpacks once.
+        stale.sort_unstable_by_key(|(entry, _)| entry.address);
+        let (mut pace, total) = (Pace::after(FIRST_INTERVAL), stale.len() as u64);
+        for (done, (entry, is_away)) in (0..).zip(stale) {
+            (self.on_event)(Event::Progress { done, total });
+            if self.options.is_cancelled() {
+                return Ok(None);
+            }
+            self.writer.edit(searcher, entry, |record| {
+                record.rows = rows.of(&entry.location, is_away, &record.rows);
+            })?;
+            self.summary.updated += u64::from(!self.counted.contains(&entry.id()));
+            self.commit_if_due(&mut pace)?;
+        }
+        tables.settle(&rows, &mut self.writer.state);
+        Ok(Some(()))
+    }
+
+    fn commit_if_due(&mut self, pace: &mut Pace) -> Result<(), LibraryError> {
+        if Instant::now() >= pace.due {
+            self.commit()?;
+            *pace = Pace::after(LONGEST_INTERVAL.min(pace.interval * 2));
+        }
+        Ok(())
     }
 
     /// Puts a photo in the place of the entry that it had, in one commit.
@@ -134,7 +179,8 @@ impl Work<'_> {
         for sidecar in reading.bad_sidecars {
             (self.on_event)(Event::Skipped(sidecar));
         }
-        if reading.is_unchanged {
+        let is_new = matches!(job.prior, Prior::None);
+        if reading.is_unchanged || is_new && moves.is_detour(job.file, record.content) {
             return Ok(());
         }
         let before = match job.prior {

@@ -63,27 +63,40 @@ fn tighten(text: &str, separator: char) -> Result<String, TableError> {
     Ok(tight)
 }
 
-/// The separator and the row that give the surest key column and then the most headings.
+/// The separator, and the number and the cells of the header row.
+///
+/// The separator is the first to show a key column beside others. The header is then the widest row
+/// that has one, and the first of those, for a title or a keyword may well be `photo` or `path`.
 fn header(text: &str, key: Option<&str>) -> Result<(u8, usize, Vec<String>), TableError> {
-    let candidates = SEPARATORS.into_iter().flat_map(|separator| {
-        let rows = records(text, separator).take(HEADER_ROWS).enumerate();
-        rows.map(move |(row, (_, record))| {
-            let headings = record
-                .iter()
-                .take(MAX_COLUMNS + 1)
-                .map(|cell| cell.trim().to_owned());
-            (separator, row, Vec::from_iter(headings))
-        })
+    let rows = |separator| {
+        records(text, separator)
+            .take(HEADER_ROWS)
+            .enumerate()
+            .map(move |(row, (_, record))| {
+                let cells = record.iter().take(MAX_COLUMNS + 1);
+                let cells = Vec::from_iter(cells.map(|cell| cell.trim().to_owned()));
+                let width = cells.iter().rposition(|cell| !cell.is_empty());
+                (
+                    names::key_column(&cells, key).is_none(),
+                    Reverse(width),
+                    row,
+                    cells,
+                )
+            })
+    };
+    let separator = SEPARATORS.into_iter().min_by_key(|&separator| {
+        let first =
+            rows(separator).position(|(lacks_key, width, ..)| !lacks_key && width.0 > Some(0));
+        (
+            first.unwrap_or(HEADER_ROWS),
+            rows(separator)
+                .min()
+                .map(|(lacks_key, width, ..)| (lacks_key, width)),
+        )
     });
-    let best = candidates.min_by_key(|(_, row, headings)| {
-        let width = headings
-            .iter()
-            .filter(|heading| !heading.is_empty())
-            .count();
-        let rank = names::key_column(headings, key).map_or(usize::MAX, |(_, rank)| rank);
-        (rank, Reverse(width), *row)
-    });
-    best.ok_or(TableError::Empty)
+    let separator = separator.unwrap_or(b',');
+    let (_, _, row, headings) = rows(separator).min().ok_or(TableError::Empty)?;
+    Ok((separator, row, headings))
 }
 
 /// Each record, with the number of its first line.

@@ -1,7 +1,7 @@
 //! Which picture does each row mean?
 
 use std::cell::LazyCell;
-use std::collections::{BTreeSet, HashMap};
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -46,21 +46,17 @@ enum Match {
 struct Lookup(HashMap<Vec<u8>, Match>);
 
 impl Lookup {
-    /// The pictures that are `near` hide their namesakes elsewhere.
-    fn new(
-        pictures: &[&Location],
-        near: &BTreeSet<Location>,
+    fn new<'a>(
+        pictures: impl Iterator<Item = (usize, &'a Location)>,
         spell: impl Fn(&Location) -> Vec<u8>,
     ) -> Self {
-        let [mut elsewhere, mut nearby] = [HashMap::new(), HashMap::new()];
-        for (index, picture) in pictures.iter().enumerate() {
-            let is_near = picture.lineage().any(|folder| near.contains(folder));
-            let slot = if is_near { &mut nearby } else { &mut elsewhere }.entry(spell(picture));
+        let mut lookup = HashMap::new();
+        for (index, picture) in pictures {
+            let slot = lookup.entry(spell(picture));
             slot.and_modify(|one| *one = Match::Several)
                 .or_insert(Match::One(index));
         }
-        elsewhere.extend(nearby);
-        Self(elsewhere)
+        Self(lookup)
     }
 
     fn get(&self, spelling: &[u8]) -> Option<Match> {
@@ -77,15 +73,17 @@ impl Table {
     ) -> (HashMap<usize, Row>, TableReport) {
         let own = known.location.to_path();
         let folder = own.parent().unwrap_or(&own);
-        let loose_paths =
-            LazyCell::new(|| Lookup::new(pictures, &known.folders, |path| loose(path.bytes())));
-        let names =
-            LazyCell::new(|| Lookup::new(pictures, &known.folders, |path| path.name().to_vec()));
-        let loose_names =
-            LazyCell::new(|| Lookup::new(pictures, &known.folders, |path| loose(path.name())));
-        let stems = LazyCell::new(|| {
-            Lookup::new(pictures, &known.folders, |path| loose(stem(path.name())))
-        });
+        let all = || pictures.iter().copied().enumerate();
+        let is_near = |picture: &Location| {
+            picture
+                .lineage()
+                .any(|folder| known.folders.contains(folder))
+        };
+        let near = || all().filter(|(_, picture)| is_near(picture));
+        let loose_paths = LazyCell::new(|| Lookup::new(all(), |path| loose(path.bytes())));
+        let names = LazyCell::new(|| Lookup::new(near(), |path| path.name().to_vec()));
+        let loose_names = LazyCell::new(|| Lookup::new(near(), |path| loose(path.name())));
+        let stems = LazyCell::new(|| Lookup::new(near(), |path| loose(stem(path.name()))));
         let at = |path: &Location| pictures.binary_search(&path).ok().map(Match::One);
         let by_path = |key: &str| {
             let path = folder.join(key);

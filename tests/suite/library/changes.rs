@@ -53,6 +53,27 @@ fn a_move_between_folders_is_seen_from_the_new_one_alone() {
 }
 
 #[test]
+fn photos_that_are_moved_out_of_an_inbox_leave_no_doubles() {
+    let album = Album::new();
+    album.paint_all("inbox", 1..=3);
+    album.paint_all("archive", 4..=4);
+    album.sync("inbox archive");
+    (1..=3).for_each(|n| {
+        album.rename(
+            &format!("inbox/{n}.bmp"),
+            &format!("archive/202{n}/new.bmp"),
+        )
+    });
+    let run = album.sync("");
+    assert_eq!(
+        (run.counts(), run.summary.absent),
+        (([0, 0, 3, 0], 0), vec![])
+    );
+    album.paint_all("inbox", 5..=5);
+    assert_eq!(album.sync("").counts(), ([1, 0, 0, 0], 1));
+}
+
+#[test]
 fn deleted_files_and_subfolders_leave() {
     let album = Album::new();
     album.paint_all("p", 1..=2);
@@ -97,6 +118,9 @@ fn single_files_can_be_added_updated_and_deleted() {
     assert_eq!(album.sync("p/1.bmp p/3.bmp").counts(), ([1, 0, 0, 1], 1));
     assert_eq!(album.find(""), "loose/8.bmp p/2.bmp p/3.bmp");
     assert_eq!(album.find("heron"), "p/3.bmp");
+
+    album.delete("p/3.xmp");
+    assert_eq!(album.sync("p/3.xmp").counts(), ([0, 1, 0, 0], 0));
 
     album.delete("loose/8.bmp");
     album.sync("");

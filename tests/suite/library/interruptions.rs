@@ -66,6 +66,28 @@ fn during_a_sync_commits_can_be_searched_and_a_second_writer_is_told() {
     assert!(seen[0] < 20 && seen.last() == Some(&20), "{seen:?}");
 }
 
+#[test]
+fn writing_metadata_rows_can_be_cancelled_and_goes_on() {
+    let album = Album::new();
+    album.paint_all("p", 0..3);
+    album.sync("p");
+    album.write("p/list.csv", "path,keywords\n0.bmp,a\n1.bmp,a\n2.bmp,a\n");
+    let flag = Arc::new(AtomicBool::new(false));
+    let options = album
+        .options("p")
+        .metadata(album.at("p/list.csv"))
+        .cancel_on(Arc::clone(&flag));
+    let on_event = |event| {
+        flag.store(
+            event == Event::Progress { done: 1, total: 3 },
+            Ordering::Relaxed,
+        )
+    };
+    assert!(album.library.sync(&options, on_event).unwrap().cancelled);
+    assert_eq!(album.photos("keywords:a").len(), 1);
+    assert_eq!(album.sync("").counts(), ([0, 2, 0, 0], 0));
+}
+
 const INDEX: &str = "index p --metadata p/list.csv --descriptor classic --threads 1";
 
 fn gallery(count: u32) -> Scratch {

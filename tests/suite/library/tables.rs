@@ -182,6 +182,36 @@ fn bare_words_search_columns_of_text_and_rows_add_up() {
 }
 
 #[test]
+fn a_keyword_or_a_title_is_not_taken_for_the_header() {
+    let album = shop();
+    for table in [
+        "path,keywords\n1.bmp,forest;path;trees\n",
+        "filename,keywords\n1.bmp,path\n",
+        "File,export.xlsx,\n,path,keywords\n0,1.bmp,path\n",
+    ] {
+        assert_eq!(
+            load(&album, table).summary.metadata[0].remarks,
+            [""; 0],
+            "{table}"
+        );
+        assert_eq!(album.find("keyword:path"), "p/1.bmp", "{table}");
+    }
+}
+
+#[test]
+fn rows_that_all_miss_drop_nothing_and_go_to_no_namesake_elsewhere() {
+    let album = shop();
+    album.paint("holidays/9.bmp", 9);
+    album.sync("holidays");
+    load(&album, "filename,price\n1.bmp,5\n");
+    assert_eq!(
+        load(&album, "filename,size\n9.bmp,7\n").summary.metadata[0].unmatched,
+        1
+    );
+    assert_eq!(album.find("price:5 OR size:7"), "p/1.bmp");
+}
+
+#[test]
 fn negative_amounts_are_read_as_spreadsheets_show_them() {
     let album = shop();
     load(

@@ -157,6 +157,7 @@ fn link_loops_end_and_each_file_has_its_most_direct_path() {
     for paths in ["p/alias", "outside", "p", ""] {
         let summary = album.sync(paths).summary;
         assert_eq!((summary.photos, summary.described), (2, 0), "{paths}");
+        assert_eq!(summary.moved, u64::from(paths == "outside"), "{paths}");
     }
 }
 

@@ -5,7 +5,7 @@ use tantivy_likeness::library::{Duplicate, DuplicateGroup};
 
 use super::Content;
 use super::cards::cards;
-use crate::index::counted;
+use crate::terminal::counted;
 
 pub fn duplicates(groups: &[DuplicateGroup]) -> Content {
     let members = groups

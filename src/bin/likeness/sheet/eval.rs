@@ -5,7 +5,7 @@ use tantivy_likeness::eval::Report;
 
 use super::Content;
 use super::curves::chart;
-use crate::index::counted;
+use crate::terminal::counted;
 
 pub fn eval(report: &Report) -> Content {
     let Report {

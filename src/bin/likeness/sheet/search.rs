@@ -8,7 +8,7 @@ use tantivy_likeness::library::{Example, Found, Library, Search};
 
 use super::Content;
 use super::cards::{cards, name, place, thumbnail};
-use crate::index::counted;
+use crate::terminal::counted;
 use crate::thumbnail::{Unavailable, is_missing};
 
 pub fn search(library: &Library, search: &Search, hits: &[Found]) -> Content {
