@@ -45,12 +45,11 @@ fn main() -> anyhow::Result<()> {
     let filter = arguments
         .next()
         .map_or(usual_filter.into(), |filter| filter.display().to_string());
-    let hits = library.search(&Search {
-        example: Some(Example::File(example.clone())),
-        filter: filter.clone(),
-        top: 5,
-        ..Search::default()
-    })?;
+    let mut search = Search::default();
+    search.example = Some(Example::File(example.clone()));
+    search.filter = filter.clone();
+    search.top = 5;
+    let hits = library.search(&search)?;
 
     let count = library.searcher().num_docs();
     println!(

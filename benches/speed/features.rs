@@ -66,10 +66,8 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
         for (_, library) in &libraries {
             let times = Times::of(&pairs, |&(one, other)| {
                 let example = |at: usize| Example::Signature(corpus.queries[at].clone());
-                let mut search = Search {
-                    example: Some(example(one)),
-                    ..Search::default()
-                };
+                let mut search = Search::default();
+                search.example = Some(example(one));
                 change(&mut search, example(other));
                 Ok(library.search(&search)?)
             });
@@ -104,19 +102,14 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
             Some(Example::Picture(picture)),
             Some([0, 0, width / 2, height / 2]),
         );
-        Ok(library
-            .search(&Search {
-                example,
-                crop,
-                ..Search::default()
-            })
-            .map(drop)?)
+        let mut search = Search::default();
+        search.example = example;
+        search.crop = crop;
+        Ok(library.search(&search).map(drop)?)
     })?;
     table.row(format!("A crop of a file | {cropped} | | "));
-    let words = Search {
-        filter: "tenth".into(),
-        ..Search::default()
-    };
+    let mut words = Search::default();
+    words.filter = "tenth".into();
     let words = both(&|library, _| Ok(library.search(&words).map(drop)?))?;
     table.row(format!("Words alone | {words} | | "));
     let opening = both(&|library, _| Ok(Library::open(library.path()).map(drop)?))?;
@@ -135,12 +128,9 @@ fn million(corpus: &Corpus, small: &Library) -> Result<Table> {
             &|&at| process(small, &corpus.query_photos[at], []),
             &|&at| {
                 let example = Some(Example::Signature(corpus.queries[at].clone()));
-                Ok(large
-                    .search(&Search {
-                        example,
-                        ..Search::default()
-                    })
-                    .map(drop)?)
+                let mut search = Search::default();
+                search.example = example;
+                Ok(large.search(&search).map(drop)?)
             },
         ],
     )?;

@@ -57,13 +57,6 @@ pub struct Photo {
     pub columns: BTreeMap<String, serde_json::Value>,
 }
 
-impl Photo {
-    /// Whether these are the bytes of the file as it was indexed.
-    pub fn has_content(&self, file: &[u8]) -> bool {
-        super::record::content(file) == self.content
-    }
-}
-
 impl Library {
     /// The photo at `address`, which `searcher` gave.
     pub fn photo(&self, searcher: &Searcher, address: DocAddress) -> Result<Photo, LibraryError> {

@@ -35,11 +35,10 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let library = common.place.open()?;
-    let query = library.matching(&Search {
-        filter: args.filter.unwrap_or_default(),
-        folder: args.folder,
-        ..Search::default()
-    })?;
+    let mut search = Search::default();
+    search.filter = args.filter.unwrap_or_default();
+    search.folder = args.folder;
+    let query = library.matching(&search)?;
     let groups = library.duplicates(&library.searcher(), &*query, Some(args.min_score))?;
     args.sheet.write(|| sheet::duplicates(&groups))?;
 

@@ -80,24 +80,23 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let library = common.place.open()?;
     let stored = args.more_like.map(|path| stored(&library, &path));
     let files = |paths: Vec<PathBuf>| paths.into_iter().map(Example::File).collect();
-    let search = Search {
-        example: stored.transpose()?.or(args.image.map(Example::File)),
-        crop: args.crop,
-        liked: files(args.like),
-        unliked: files(args.unlike),
-        filter: args.filter.unwrap_or_default(),
-        text: args.text.unwrap_or_default(),
-        text_weight: args.text_weight,
-        folder: args.folder,
-        top: args.top,
-        offset: args.offset,
-        min_score: args.min_score,
-        fusion: args.scoring.fusion(),
-        weights: args.scoring.weights,
-        best_per: args.best_per,
-        approximate: args.approximate,
-        explain: args.explain,
-    };
+    let mut search = Search::default();
+    search.example = stored.transpose()?.or(args.image.map(Example::File));
+    search.crop = args.crop;
+    search.liked = files(args.like);
+    search.unliked = files(args.unlike);
+    search.filter = args.filter.unwrap_or_default();
+    search.text = args.text.unwrap_or_default();
+    search.text_weight = args.text_weight;
+    search.folder = args.folder;
+    search.top = args.top;
+    search.offset = args.offset;
+    search.min_score = args.min_score;
+    search.fusion = args.scoring.fusion();
+    search.weights = args.scoring.weights;
+    search.best_per = args.best_per;
+    search.approximate = args.approximate;
+    search.explain = args.explain;
     let mut examples = search
         .example
         .iter()

@@ -1,5 +1,5 @@
 use crate::describe::DescriptorError;
-use crate::library::LibraryError;
+use crate::library::{LibraryError, PhotoError};
 use crate::picture::PictureError;
 use crate::score::QueryError;
 
@@ -16,6 +16,8 @@ pub enum SearchError {
     CroppedSignature,
     #[error("cannot group by `{name}`; choose among {}", .known.join(", "))]
     UnknownGroup { name: String, known: Vec<String> },
+    #[error(transparent)]
+    Photo(#[from] PhotoError),
     #[error(transparent)]
     Picture(#[from] PictureError),
     #[error(transparent)]

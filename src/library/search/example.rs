@@ -12,6 +12,7 @@ use crate::signature::Signature;
 
 /// A picture to search by.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub enum Example {
     /// A file, which need not be in the library.
     File(PathBuf),
@@ -75,9 +76,9 @@ impl Library {
                 return Err(SearchError::CroppedSignature);
             }
             (&Example::Photo(id), None) => return self.stored_signature(searcher, id),
-            (&Example::Photo(id), Some(_)) => {
-                &Picture::open(self.photo(searcher, self.address(searcher, id)?)?.path)?
-            }
+            (&Example::Photo(id), Some(_)) => &self
+                .photo(searcher, self.address(searcher, id)?)?
+                .picture()?,
             (Example::File(path), _) => &Picture::open(path)?,
             (Example::Picture(picture), _) => picture,
         };

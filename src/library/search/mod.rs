@@ -20,6 +20,7 @@ use crate::search::TopImages;
 
 /// A question for [`Library::search`]. Start from the default, which lists the first 20 photos.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Search {
     /// The picture to look for. An [`Example::Photo`] is left out of its own results.
     pub example: Option<Example>,

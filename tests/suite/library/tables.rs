@@ -170,10 +170,8 @@ fn bare_words_search_columns_of_text_and_rows_add_up() {
         assert_eq!(album.find(filter), "p/1.bmp", "{filter}");
     }
     assert_eq!(album.find("42"), "");
-    let search = Search {
-        text: "acme".into(),
-        ..Search::default()
-    };
+    let mut search = Search::default();
+    search.text = "acme".into();
     let found = album.library.search(&search).unwrap();
     assert!(
         found.len() == 1 && found[0].score > 0.0 && found[0].photo.path.ends_with("1.bmp"),

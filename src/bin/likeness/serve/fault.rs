@@ -6,10 +6,8 @@ use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
 use tantivy_likeness::describe::DescriptorError;
-use tantivy_likeness::library::{LibraryError, SearchError};
+use tantivy_likeness::library::{LibraryError, PhotoError, SearchError};
 use tantivy_likeness::picture::{PictureError, PictureErrorKind};
-
-use crate::thumbnail::Unavailable;
 
 /// The body of every response whose status is 400 or more.
 #[derive(serde::Serialize, schemars::JsonSchema)]
@@ -82,12 +80,13 @@ impl From<PictureError> for Fault {
     }
 }
 
-impl From<Unavailable> for Fault {
-    fn from(error: Unavailable) -> Self {
+impl From<PhotoError> for Fault {
+    fn from(error: PhotoError) -> Self {
         match error {
-            Unavailable::Missing(_) => Self::new(StatusCode::NOT_FOUND, error),
-            Unavailable::Changed(_) => Self::new(StatusCode::CONFLICT, error),
-            Unavailable::Picture(error) => error.into(),
+            PhotoError::Missing(_) => Self::new(StatusCode::NOT_FOUND, error),
+            PhotoError::Changed(_) => Self::new(StatusCode::CONFLICT, error),
+            PhotoError::Picture(error) => error.into(),
+            _ => Self::internal(error),
         }
     }
 }

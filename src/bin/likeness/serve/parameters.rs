@@ -109,8 +109,8 @@ impl Question {
     }
 
     fn checked(self) -> anyhow::Result<Search> {
-        let usual = Search::default();
-        let top = self.top.unwrap_or(usual.top);
+        let mut search = Search::default();
+        let top = self.top.unwrap_or(search.top);
         ensure!(top <= MAX_TOP, "`top` is {MAX_TOP} at most, not {top}");
         let densities = self.densities.as_deref().map(scoring::densities);
         let scoring = Scoring {
@@ -119,24 +119,22 @@ impl Question {
             choquet: self.choquet,
             ..Scoring::default()
         };
-        Ok(Search {
-            example: self.photo.map(|Hash(id)| Example::Photo(id)),
-            crop: self.crop.map(|Crop(crop)| crop),
-            liked: photos(&self.like)?,
-            unliked: photos(&self.unlike)?,
-            filter: self.filter,
-            text: self.text,
-            text_weight: self.text_weight.unwrap_or(usual.text_weight),
-            folder: self.folder,
-            top,
-            offset: self.offset,
-            min_score: self.min_score,
-            fusion: scoring.fusion(),
-            best_per: self.best_per,
-            approximate: self.approximate,
-            explain: self.explain,
-            ..usual
-        })
+        search.example = self.photo.map(|Hash(id)| Example::Photo(id));
+        search.crop = self.crop.map(|Crop(crop)| crop);
+        search.liked = photos(&self.like)?;
+        search.unliked = photos(&self.unlike)?;
+        search.filter = self.filter;
+        search.text = self.text;
+        search.text_weight = self.text_weight.unwrap_or(search.text_weight);
+        search.folder = self.folder;
+        search.top = top;
+        search.offset = self.offset;
+        search.min_score = self.min_score;
+        search.fusion = scoring.fusion();
+        search.best_per = self.best_per;
+        search.approximate = self.approximate;
+        search.explain = self.explain;
+        Ok(search)
     }
 }
 

@@ -11,7 +11,7 @@ use serde::Deserialize;
 use super::fault::Fault;
 use super::parameters::{Hash, Parameters, Segments};
 use super::server::Server;
-use crate::thumbnail::{Size, indexed_picture};
+use crate::thumbnail::Size;
 
 /// About 1,500 thumbnails. The browser keeps those that it has shown, so this serves other clients
 /// and identical files.
@@ -54,7 +54,7 @@ pub async fn picture(
     let key = (photo.content, size);
     let make = server.decoding.run(&server, move |_| {
         // The encoder's buffer has room to spare, which the cache would hold on to uncounted.
-        let jpeg = size.jpeg(&indexed_picture(&photo)?)?;
+        let jpeg = size.jpeg(&photo.picture()?)?;
         Ok(Bytes::copy_from_slice(&jpeg))
     });
     let jpeg = server.pictures.get_or_insert_async(&key, make).await?;

@@ -12,7 +12,6 @@ use tokio::time::timeout;
 use super::fault::Fault;
 use super::parameters::Crop;
 use super::pictures::{self, Cache};
-use crate::thumbnail::{indexed_picture, is_missing};
 
 pub struct Server {
     /// Held to reload, so that each commit is loaded once however many requests notice it.
@@ -94,7 +93,7 @@ impl Server {
     /// files count as present.
     pub async fn missing(self: &Arc<Self>, paths: Vec<PathBuf>) -> Vec<bool> {
         let present = vec![false; paths.len()];
-        let look = move |_: &Self| Ok(paths.iter().map(|path| is_missing(path)).collect());
+        let look = move |_: &Self| Ok(paths.iter().map(|path| !path.is_file()).collect());
         let looked = timeout(Duration::from_secs(1), self.looking.run(self, look)).await;
         looked.ok().and_then(Result::ok).unwrap_or(present)
     }
@@ -103,7 +102,7 @@ impl Server {
     pub fn part(&self, id: u64, crop: Crop) -> Result<Signature, Fault> {
         let photo = self.photo(id, None)?;
         self.parts.get_or_insert_with(&(photo.content, crop), || {
-            let part = crop.of(&indexed_picture(&photo)?)?;
+            let part = crop.of(&photo.picture()?)?;
             Ok(self.library()?.field().describe(&part)?)
         })
     }

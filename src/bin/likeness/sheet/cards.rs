@@ -6,10 +6,10 @@ use indicatif::DecimalBytes;
 use maud::{Markup, html};
 use rayon::prelude::*;
 use tantivy_likeness::Picture;
-use tantivy_likeness::library::Photo;
+use tantivy_likeness::library::{Photo, PhotoError};
 
 use crate::terminal;
-use crate::thumbnail::{Size, Unavailable, indexed_picture};
+use crate::thumbnail::Size;
 
 /// Later cards have words alone, which keeps a sheet to about 50 MB.
 const MAX_PICTURES: usize = 2000;
@@ -23,7 +23,7 @@ pub fn cards(photos: &[(&Photo, Markup)]) -> Vec<Markup> {
     }
     let bar = terminal::progress("Thumbnails", photos.len().min(MAX_PICTURES) as u64);
     let cards = photos.par_iter().enumerate().map(|(index, (photo, label))| {
-        let picture = (index < MAX_PICTURES).then(|| indexed_picture(photo));
+        let picture = (index < MAX_PICTURES).then(|| photo.picture());
         let card = html! {
             figure {
                 @if let Some(picture) = picture { (thumbnail(picture, &photo.path)) }
@@ -42,7 +42,7 @@ pub fn cards(photos: &[(&Photo, Markup)]) -> Vec<Markup> {
     cards.with_max_len(1).collect()
 }
 
-pub fn thumbnail(picture: Result<Picture, Unavailable>, path: &Path) -> Markup {
+pub fn thumbnail(picture: Result<Picture, PhotoError>, path: &Path) -> Markup {
     match picture.and_then(|picture| Ok(Size::Thumbnail.data_url(&picture)?)) {
         Ok(url) => html! { img src=(url) alt=(name(path)); },
         Err(reason) => html! { p.absent { (reason) } },

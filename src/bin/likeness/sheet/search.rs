@@ -1,15 +1,14 @@
 //! The contact sheet of a search.
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use maud::{Markup, html};
 use tantivy_likeness::Picture;
-use tantivy_likeness::library::{Example, Found, Library, Search};
+use tantivy_likeness::library::{Example, Found, Library, PhotoError, Search};
 
 use super::Content;
 use super::cards::{cards, name, place, thumbnail};
 use crate::terminal::counted;
-use crate::thumbnail::{Unavailable, is_missing};
 
 pub fn search(library: &Library, search: &Search, hits: &[Found]) -> Content {
     let label = |(index, hit): (usize, &Found)| {
@@ -17,48 +16,54 @@ pub fn search(library: &Library, search: &Search, hits: &[Found]) -> Content {
     };
     let labels = hits.iter().enumerate().map(label);
     let photos = Vec::from_iter(hits.iter().map(|hit| &hit.photo).zip(labels));
-    let path = |example| path(library, example);
-    let example = search.example.as_ref().and_then(path);
+    let source = |example| source(library, example);
+    let example = search.example.as_ref().and_then(source);
+    let like = example
+        .as_ref()
+        .map(|(path, _)| format!(" like {}", name(path)));
     let found = counted(hits.len() as u64, "photo");
     let body = html! {
         (conditions(search))
         div.cards.asked {
-            @if let Some(path) = &example { (asked("Example", path, search.crop)) }
+            @if let Some(example) = example { (asked("Example", example, search.crop)) }
             @for (role, marked) in [("Liked", &search.liked), ("Unliked", &search.unliked)] {
-                @for path in marked.iter().filter_map(path) { (asked(role, &path, None)) }
+                @for mark in marked.iter().filter_map(source) { (asked(role, mark, None)) }
             }
         }
         div.cards { @for card in cards(&photos) { (card) } }
     };
-    let title = match example {
-        Some(path) => format!("{found} like {}", name(&path)),
-        None => found,
-    };
+    let title = found + &like.unwrap_or_default();
     Content { title, body }
 }
 
-fn path(library: &Library, example: &Example) -> Option<PathBuf> {
+/// A picture that was searched by, and its file.
+type Source = (PathBuf, Result<Picture, PhotoError>);
+
+fn source(library: &Library, example: &Example) -> Option<Source> {
     match example {
-        Example::File(path) => Some(path.clone()),
+        // A pipe cannot be read twice.
+        Example::File(path) if path.is_file() => {
+            Some((path.clone(), Picture::open(path).map_err(Into::into)))
+        }
         Example::Photo(id) => {
             let searcher = library.searcher();
             let address = library.find(&searcher, *id).ok()??;
-            Some(library.photo(&searcher, address).ok()?.path)
+            let photo = library.photo(&searcher, address).ok()?;
+            Some((photo.path.clone(), photo.picture()))
         }
         _ => None,
     }
 }
 
-fn asked(role: &str, path: &Path, crop: Option<[u32; 4]>) -> Markup {
-    let picture = || match crop {
-        _ if is_missing(path) => Err(Unavailable::Missing(path.to_owned())),
-        Some([x, y, width, height]) => Ok(Picture::open(path)?.crop(x, y, width, height)?),
-        None => Ok(Picture::open(path)?),
-    };
+fn asked(role: &str, (path, picture): Source, crop: Option<[u32; 4]>) -> Markup {
+    let part = picture.and_then(|picture| match crop {
+        Some([x, y, width, height]) => Ok(picture.crop(x, y, width, height)?),
+        None => Ok(picture),
+    });
     html! {
         figure {
-            (thumbnail(picture(), path))
-            figcaption { p.label { (role) } (place(path)) }
+            (thumbnail(part, &path))
+            figcaption { p.label { (role) } (place(&path)) }
         }
     }
 }

@@ -24,7 +24,8 @@ let rows = [];
 export function offer(densities) {
   if (rows.length) return;
   rows = Object.entries(densities).map(([name, standard]) => {
-    const slider = make("input", { type: "range", name, max: "1", step: "0.05", oninput: move });
+    const slider = make("input", { type: "range", name, max: "1", step: "0.05" });
+    slider.oninput = () => move(slider);
     const figure = make("span", { ariaHidden: "true" });
     holder.append(make("label", { title: MEANINGS[name] }, name, slider, figure));
     return { slider, figure, standard };
@@ -45,9 +46,15 @@ export function show(query) {
   }
 }
 
-function move() {
-  const densities = rows.map(({ slider }) => `${slider.name}=${slider.value}`).join(",");
-  go({ densities }, "densities");
+/**
+ * The others keep their densities, which may lie between a slider's steps.
+ * @param {HTMLInputElement} moved
+ */
+function move(moved) {
+  const densities = rows.map(({ slider, figure }) => {
+    return `${slider.name}=${Number(slider === moved ? slider.value : figure.textContent)}`;
+  });
+  go({ densities: densities.join(",") }, "densities");
 }
 
 toggle.onchange = () => go({ fuse: toggle.checked ? "true" : "", densities: "" });
