@@ -169,19 +169,12 @@ impl PartialEq for Descriptor {
 
 impl fmt::Display for Descriptor {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self
-            .recipe
-            .settings
-            .get("model")
-            .and_then(|model| model.as_str())
-        {
-            Some(model) if self.name() == OwnSettings::NAME => f.write_str(model),
-            _ => write!(
-                f,
-                "{} v{}",
-                self.name(),
-                self.recipe.version.unwrap_or_default()
-            ),
+        let text = |key| self.recipe.settings.get(key)?.as_str();
+        let (name, version) = (self.name(), self.recipe.version.unwrap_or_default());
+        match (text("model"), text("sha256")) {
+            (Some(model), Some(hash)) => write!(f, "{name} v{version} ({model}, {hash:.8})"),
+            (Some(model), None) => f.write_str(model),
+            (None, _) => write!(f, "{name} v{version}"),
         }
     }
 }

@@ -52,6 +52,14 @@ impl Example {
         sum / self.total_weight()
     }
 
+    /// The weighted sum of the distances that [`Self::similarity`] decays.
+    pub fn total_distance(&self, metric: &Metric, image: &Vectors) -> f32 {
+        let regions = self.weights.iter().enumerate();
+        regions
+            .map(|(region, weight)| weight * self.nearest(metric, region, image).distance)
+            .sum()
+    }
+
     /// (3.15): the region of `image` that is nearest to one of the example's.
     #[inline(always)]
     pub fn nearest(&self, metric: &Metric, region: usize, image: &Vectors) -> Nearest {

@@ -228,7 +228,8 @@ impl ImageQuery {
     }
 
     /// The score of `image`, and the number by which a search orders equal scores: the Choquet
-    /// integral for a Sugeno fusion, and otherwise 0.
+    /// integral for a Sugeno fusion, minus the distance for a plain score above 0.99, and
+    /// otherwise 0.
     pub fn sort_key(&self, image: &Signature) -> Result<(f32, f32), SignatureError> {
         self.needs().admits(image.kind())?;
         let rank = self.rank(|part| image.row(part), &mut Vectors::default());
@@ -255,7 +256,14 @@ impl ImageQuery {
     pub(crate) fn rank<'a>(&self, row: impl Fn(Part) -> &'a [u8], vectors: &mut Vectors) -> Rank {
         let mut score = |source| self.source_score(source, row(global::part(source)), vectors);
         let Some(fused) = &self.fused else {
-            return Rank::of(score(Source::Regions));
+            let score = score(Source::Regions);
+            // Close to 1, small distances round to the same score. A bare minus would
+            // give −0, which sorts below 0.
+            let close = self.wanted.as_ref().filter(|_| score > 0.99);
+            let tie = close.map_or(0.0, |example| {
+                0.0 - example.total_distance(&self.metric, vectors)
+            });
+            return Rank { score, tie };
         };
         let mut scores = [0.0; 4];
         for source in fused.fusion.measure.sources() {

@@ -115,11 +115,14 @@ impl Scan {
             batch: Batch::new(),
             candidates: Vec::new(),
             top: Top::new(depth),
-            floor: Rank::of(if depth == 0 {
-                Score::INFINITY
-            } else {
-                settings.min_score
-            }),
+            floor: Rank {
+                score: if depth == 0 {
+                    Score::INFINITY
+                } else {
+                    settings.min_score
+                },
+                tie: f32::NEG_INFINITY,
+            },
             vectors: Vectors::default(),
             failure: None,
             settings,

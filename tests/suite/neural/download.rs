@@ -172,3 +172,19 @@ fn the_weights_are_downloaded_once_and_again_when_damaged() {
     assert_eq!(home.ok(SEARCH), hit);
     assert_eq!(requests.try_iter().count(), 1);
 }
+
+#[test]
+#[ignore = "downloads the model"]
+fn the_hub_has_the_weights() {
+    let home = Home::new();
+    let mut run = home.command(INDEX);
+    // This machine's own endpoint, proxy and certificates apply.
+    run.env_clear()
+        .envs(std::env::vars_os())
+        .env("HF_HUB_CACHE", home.path("cache"));
+    assert!(run.status().unwrap().success());
+    assert_eq!(
+        fs::metadata(home.path("cache").join(BLOB)).unwrap().len(),
+        10_241_912
+    );
+}

@@ -4,9 +4,25 @@ use std::fs;
 
 use serde_json::json;
 use tantivy_likeness::eval::{Edit, Evaluation, LabelledPhotos, Scorer};
-use tantivy_likeness::{Descriptor, ImageQuery, Picture};
+use tantivy_likeness::{Descriptor, ImageQuery, Metric, Picture, Region};
 
 use super::export;
+
+#[test]
+fn a_signature_has_512_bytes_of_regions() {
+    let descriptor = Descriptor::mobilenet();
+    let length = |descriptor: Descriptor| {
+        let region = Region::whole(vec![1.0; descriptor.metric().dimensions()]);
+        descriptor.signature(&[region]).unwrap().to_bytes().len()
+    };
+    // The least signature has 8 codes, 8 bytes of limits, a place of 12 and a gist of 16.
+    let overhead = length(Descriptor::vectors(
+        "least",
+        Metric::cosine(8, 1.0).unwrap(),
+    )) - 44;
+    let gist = 48;
+    assert_eq!(length(descriptor) - overhead - gist, 512);
+}
 
 #[test]
 fn other_bytes_are_refused() {
@@ -52,7 +68,7 @@ fn corel_classes_and_crops_are_found() {
         .run(&photos, &Scorer::default(), &|_| ())
         .unwrap();
     assert!(
-        report.overall.precision >= 0.94,
+        report.overall.precision >= 0.955,
         "{}",
         report.overall.precision
     );

@@ -101,7 +101,7 @@ fn order_holds_and_scores_do_not_tie_at_any_scale() {
     }
 }
 
-/// Below 0.001, Euclidean scores all round to 1, and only their order is left.
+/// At the two least, Euclidean scores all round to 1, and only their order is left.
 const SCALES: [f32; 7] = [1e-15, 1e-9, 1e-3, 1.0, 255.0, 1e6, 5e11];
 
 #[test]
