@@ -59,6 +59,7 @@ pub trait Describe: Send + Sync + 'static {
 
 /// How far the download of a model has come.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub struct Download {
     /// The bytes so far.
     pub received: u64,

@@ -53,7 +53,9 @@ def export(
     pixels = normalise(picture)
     with torch.no_grad():
         results = model.eval()(pixels)
-    reference = {output: result.flatten().tolist() for output, result in zip(outputs, results)}
+    reference = {
+        output: result.flatten().tolist() for output, result in zip(outputs, results, strict=True)
+    }
     (folder / f"{name}.reference.json").write_text(json.dumps(reference))
     torch.onnx.export(
         model,
@@ -97,7 +99,9 @@ def main() -> None:
     export(folder, "resnet18", Timm("resnet18.a1_in1k"), ["features", "logits"])
     weights = hf_hub_download(f"timm/{MOBILENET}", "model.safetensors")
     shutil.copyfile(weights, folder / "model.safetensors")
-    export(folder, "mobilenet", Timm(MOBILENET), ["features", "logits"], size=(352, 224), any_size=True)
+    export(
+        folder, "mobilenet", Timm(MOBILENET), ["features", "logits"], size=(352, 224), any_size=True
+    )
     export(folder, "dinov2", Dinov2(), ["last_hidden_state", "pooler_output"], any_size=True)
 
 

@@ -59,6 +59,7 @@ const DISTANCE_WEIGHT: f32 = 2.0;
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct MobilenetSettings {
     /// The file `model.safetensors`, or its folder. With this, nothing is downloaded.
     #[serde(skip_serializing_if = "Option::is_none")]
