@@ -56,10 +56,13 @@ fn main() -> Result<()> {
         }
     }
 
-    let means = best.map(|times| times.iter().sum::<f64>() / times.len() as f64);
-    println!("| | ms a picture | Over `image` |\n|---|---|---|");
-    for ((name, _), mean) in rows.iter().zip(means) {
-        println!("| {name} | {mean:.2} | {:.1}× |", mean / means[0]);
+    let medians = best.map(|mut times| {
+        times.sort_by(f64::total_cmp);
+        times[times.len() / 2]
+    });
+    println!("| | Median ms | Over `image` |\n|---|---|---|");
+    for ((name, _), median) in rows.iter().zip(medians) {
+        println!("| {name} | {median:.2} | {:.1}× |", median / medians[0]);
     }
     Ok(())
 }

@@ -14,6 +14,7 @@ use crate::signature::Signature;
 
 /// News of long work.
 #[derive(Debug, Clone, Copy)]
+#[non_exhaustive]
 pub enum Progress<'a> {
     /// A task begins, and the one before it has ended.
     Task {

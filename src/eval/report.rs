@@ -53,6 +53,7 @@ pub struct Figures {
 /// A point of a precision–recall curve.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct CurvePoint {
     /// The share of the class that has been found.
     pub recall: f64,
@@ -79,6 +80,7 @@ pub struct ClassReport {
 /// How well edited copies find their sources.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct EditReport {
     /// What was done to each picture.
     pub edit: Edit,
@@ -89,6 +91,7 @@ pub struct EditReport {
 /// The precision among the next `cutoff` unseen hits, once the first `cutoff` have been marked.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
+#[non_exhaustive]
 pub struct FeedbackReport {
     /// When the marks are ignored.
     pub without: f64,

@@ -88,6 +88,7 @@ pub fn showing_progress<T>(work: impl FnOnce(Observer) -> T) -> T {
             skipped.fetch_add(1, Ordering::Relaxed);
             bar.suspend(|| terminal::remark(format_args!("skipped {error}")));
         }
+        _ => {}
     });
     drop(bar);
     if let count @ 1.. = skipped.into_inner() {

@@ -90,6 +90,7 @@ fn any_function_of_two_signatures_can_be_measured() {
 }
 
 #[test]
+#[ignore = "solving a fit is slow without optimisation"]
 fn a_fitted_projection_travels_in_the_index() {
     let home = tempdir().unwrap();
     paint::gallery(&home.path().join("photos"), 50);

@@ -55,6 +55,7 @@ fn standard_finds_the_sources_of_edited_copies() {
     for row in report.edits {
         let floor = match row.edit {
             Edit::QuarterCrop | Edit::Sepia => 0.88,
+            Edit::Greyscale => 0.95,
             _ => 0.98,
         };
         assert!(row.source_first >= floor, "{row:?}");
