@@ -15,7 +15,7 @@ use tantivy_likeness::{Descriptor, Region, Signature};
 /// (3.14): colour and shape are a `classic` region's first nine values, and texture is the rest.
 fn distance(one: &Region, other: &Region) -> f32 {
     let squares = || (one.vector.iter().zip(&other.vector)).map(|(a, b)| (a - b).powi(2));
-    2.1 * squares().take(9).sum::<f32>().sqrt() + 2.4 * squares().skip(9).sum::<f32>().sqrt()
+    1.05 * squares().take(9).sum::<f32>().sqrt() + 1.2 * squares().skip(9).sum::<f32>().sqrt()
 }
 
 /// (3.15) to (3.17). Nothing limits the ratio of the two sizes, so an image wins by matching with a

@@ -227,10 +227,10 @@ impl Default for FuzzyMeasure {
     /// Regions first, and the three global features as a second opinion.
     fn default() -> Self {
         let densities = [
-            (Source::Regions, 0.9),
-            (Source::Homogram, 0.12),
-            (Source::Color, 0.14),
-            (Source::Energy, 0.05),
+            (Source::Regions, 0.99),
+            (Source::Homogram, 0.1),
+            (Source::Color, 0.1),
+            (Source::Energy, 0.1),
         ];
         Self::from_densities(&densities).expect("the densities are in range")
     }

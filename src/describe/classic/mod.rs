@@ -64,7 +64,7 @@ impl Default for ClassicSettings {
             channel_weights: [0.2, 0.4, 0.4],
             morphology_weights: [1.0; 3],
             subband_weights: [2.0, 1.0, 0.05, 0.002],
-            group_weights: [2.1, 2.4],
+            group_weights: [1.05, 1.2],
             energy_floor: 3e-4,
             least_share: 0.01,
         }

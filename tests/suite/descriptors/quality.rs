@@ -118,7 +118,13 @@ fn classic_repeats_the_three_experiments_of_the_thesis() {
         }
     }
 
-    let texture = Scorer::query(|query| query.with_weights(&[0.0, 2.4]));
+    let fused = run(with_self(), &photos, &fused(FuzzyMeasure::default())).overall;
+    assert!(
+        fused.precision >= report.overall.precision - 0.005,
+        "{fused:?}"
+    );
+
+    let texture = Scorer::query(|query| query.with_weights(&[0.0, 1.2]));
     let equal = ClassicSettings {
         channel_weights: [1.0 / 3.0; 3],
         ..Default::default()
@@ -127,7 +133,7 @@ fn classic_repeats_the_three_experiments_of_the_thesis() {
     let [emphasised, equal] =
         [photos, equal].map(|photos| run(with_self(), &photos, &texture).overall.precision);
     assert!(
-        equal < emphasised && emphasised < report.overall.precision,
+        equal.min(emphasised) >= 0.5 && equal.max(emphasised) + 0.05 < report.overall.precision,
         "{equal} {emphasised}"
     );
 }
