@@ -15,5 +15,16 @@ pub enum Error {
     #[error(transparent)]
     Query(#[from] crate::score::QueryError),
     #[error(transparent)]
+    Filter(#[from] crate::filter::FilterError),
+    #[cfg(feature = "library")]
+    #[error(transparent)]
+    Library(#[from] crate::library::LibraryError),
+    #[cfg(feature = "library")]
+    #[error(transparent)]
+    Search(#[from] crate::library::SearchError),
+    #[cfg(feature = "eval")]
+    #[error(transparent)]
+    Eval(#[from] crate::eval::EvalError),
+    #[error(transparent)]
     Index(#[from] tantivy::TantivyError),
 }

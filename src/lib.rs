@@ -31,6 +31,9 @@ pub mod signature;
 pub mod store;
 mod vision;
 
+/// The release of `image` whose types are in this API.
+pub use image;
+
 pub use self::describe::Descriptor;
 pub use self::error::Error;
 pub use self::picture::Picture;

@@ -1,7 +1,7 @@
 //! What an approximate search finds, by the recall that is asked for and the kind of query.
 
 use anyhow::Result;
-use tantivy_likeness::{Descriptor, Fusion, ImageQuery};
+use tantivy_likeness::{Descriptor, ImageQuery};
 
 use crate::catalog::Catalog;
 use crate::clock::Times;
@@ -14,16 +14,17 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
     })?;
     let whole = Vec::from_iter(corpus.queries.iter().map(ImageQuery::new));
     let crops = Vec::from_iter(corpus.crops.iter().map(ImageQuery::new));
-    let fused = whole
-        .iter()
-        .map(|query| query.clone().fused(Fusion::default()));
-    let fused = fused.collect::<Result<_, _>>()?;
+    let marked = corpus
+        .queries
+        .windows(3)
+        .map(|three| ImageQuery::with_feedback(Some(&three[0]), &three[1..2], &three[2..]));
+    let marked = marked.collect::<Result<_, _>>()?;
 
     let mut table = Table::new("Recall (and ms) when asked for | 0.8 | 0.95 | 0.99");
     for (kind, word, queries) in [
         ("A whole photo", "all", &whole),
         ("A quarter of one", "all", &crops),
-        ("Fused", "all", &fused),
+        ("With a liked and an unliked", "all", &marked),
         ("10% pass a filter", "tenth", &whole),
     ] {
         let cells = [0.8, 0.95, 0.99].into_iter().map(|recall| {

@@ -13,7 +13,7 @@ use tantivy::fastfield::AliveBitSet;
 use tantivy::{DocAddress, DocId, Score, SegmentOrdinal, SegmentReader, TantivyError};
 
 use super::TopImages;
-use super::gate::{Gate, SAMPLE};
+use super::gate::{Gate, SAMPLE, TUNE};
 use super::keys::{self, Key, Keys};
 use super::top::{Entry, Top};
 use crate::score::Rank;
@@ -134,26 +134,27 @@ impl Scan {
         if !docs.is_empty() {
             let images = self.images.of_all(docs)?;
             for start in images.clone().step_by(BATCH) {
-                self.offer(start..images.end.min(start.saturating_add(BATCH as u32)));
-                self.sift_full_batches();
+                self.offer(
+                    Ok(start..images.end.min(start.saturating_add(BATCH as u32))),
+                    0.0,
+                );
+                self.keep_up();
             }
         }
         Ok(())
     }
 
     #[inline]
-    fn offer(&mut self, images: Range<u32>) {
-        match &mut self.gate {
-            Some(gate) => gate.admit(&self.images, images, &mut self.queue),
-            None => self.queue.extend(images),
-        }
-    }
-
-    #[inline]
-    fn offer_document(&mut self, doc: DocId) {
-        match self.images.of(doc) {
-            Ok(images) => self.offer(images),
-            Err(damage) => self.failure = Some(damage),
+    fn offer(&mut self, images: tantivy::Result<Range<u32>>, text_share: Score) {
+        match (images, &mut self.gate) {
+            (Ok(images), Some(gate)) => gate.admit(&self.images, images, text_share),
+            (Ok(images), None) => {
+                self.queue.extend(images);
+                if self.settings.text_weight.is_some() {
+                    self.text_shares.resize(self.queue.len(), text_share);
+                }
+            }
+            (Err(damage), _) => self.failure = Some(damage),
         }
     }
 
@@ -176,11 +177,42 @@ impl Scan {
         Rank::of((self.floor.score - most - 1e-6) / (1.0 - weight).max(1e-9))
     }
 
+    /// Works off what has gathered, if that is enough to be worth it.
     #[inline]
-    fn sift_full_batches(&mut self) {
+    fn keep_up(&mut self) {
         while self.queue.len() >= BATCH {
             self.sift(BATCH);
         }
+        if self
+            .gate
+            .as_ref()
+            .is_some_and(|gate| gate.len() >= TUNE[3] as usize)
+        {
+            self.open_gate(TUNE[3] as usize / 4);
+        }
+    }
+
+    /// Scores what waits at the gate, in ever larger rounds, until at most `left` images do.
+    fn open_gate(&mut self, left: usize) {
+        let mut count = TUNE[4] as usize;
+        while let Some(gate) = self.gate.as_mut().filter(|gate| gate.len() > left) {
+            for waiting in gate.release(count) {
+                self.queue.push(waiting.image);
+                self.text_shares.push(waiting.text_share);
+            }
+            count *= 2;
+            self.finish_queue();
+            if let (Some(gate), Some(_)) = (&mut self.gate, self.top.floor()) {
+                gate.learn(&self.images, self.top.entries().map(|entry| entry.row));
+            }
+        }
+    }
+
+    fn finish_queue(&mut self) {
+        while !self.queue.is_empty() {
+            self.sift(self.queue.len().min(BATCH));
+        }
+        self.score_candidates();
     }
 
     /// Sifts the first `len` images of the queue, and takes them off it.
@@ -200,18 +232,8 @@ impl Scan {
         }
         self.queue.drain(..len);
         self.text_shares.drain(..len.min(self.text_shares.len()));
-
-        // Waiting saves scores, but a gate learns only from those.
-        let depth = self.settings.depth();
-        let enough = match self.gate {
-            Some(_) => depth / 2,
-            None => BATCH.max(depth.saturating_mul(4)),
-        };
-        if self.candidates.len() > enough {
+        if self.candidates.len() >= BATCH.max(self.settings.depth().saturating_mul(4)) {
             self.score_candidates();
-            if let (Some(gate), Some(_)) = (&mut self.gate, self.top.floor()) {
-                gate.learn(&self.images, self.top.entries().map(|entry| entry.row));
-            }
         }
     }
 
@@ -271,31 +293,24 @@ impl SegmentCollector for Scan {
 
     #[inline]
     fn collect(&mut self, doc: DocId, score: Score) {
-        self.offer_document(doc);
-        if self.settings.text_weight.is_some() {
-            let share = self.settings.text_share(score);
-            self.text_shares.resize(self.queue.len(), share);
-        }
-        self.sift_full_batches();
+        self.offer(self.images.of(doc), self.settings.text_share(score));
+        self.keep_up();
     }
 
     fn collect_block(&mut self, docs: &[DocId]) {
         match *docs {
             _ if self.images.is_one_each() && self.gate.is_none() => self.queue.extend(docs),
             [first, .., last] if last.wrapping_sub(first) as usize == docs.len() - 1 => {
-                match self.images.of_all(first..last + 1) {
-                    Ok(images) => self.offer(images),
-                    Err(damage) => self.failure = Some(damage),
-                }
+                self.offer(self.images.of_all(first..last + 1), 0.0);
             }
-            _ => docs.iter().for_each(|&doc| self.offer_document(doc)),
+            _ => (docs.iter()).for_each(|&doc| self.offer(self.images.of(doc), 0.0)),
         }
-        self.sift_full_batches();
+        self.keep_up();
     }
 
     fn harvest(mut self) -> Self::Fruit {
-        self.sift(self.queue.len());
-        self.score_candidates();
+        self.open_gate(0);
+        self.finish_queue();
         if let Some(failure) = self.failure {
             return Err(failure);
         }

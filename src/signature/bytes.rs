@@ -12,6 +12,8 @@ const VERSION: u8 = 1;
 const COSINE: u8 = 1;
 const BOTH_SHARES: u8 = 2;
 const GLOBAL_FEATURES: u8 = 4;
+/// The flags' three highest bits count the views.
+const VIEWS: u8 = 32;
 
 /// The parts of a signature. An index stores each apart, so that a search reads only what it uses.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -95,7 +97,8 @@ impl Kind {
         let metric = &self.metric;
         let flags = u8::from(metric.is_cosine) * COSINE
             + u8::from(metric.significance == Significance::BothShares) * BOTH_SHARES
-            + u8::from(self.has_global_features) * GLOBAL_FEATURES;
+            + u8::from(self.has_global_features) * GLOBAL_FEATURES
+            + metric.views * VIEWS;
         let mut bytes = Vec::with_capacity(Self::LEN);
         bytes.extend(self.fingerprint.to_le_bytes());
         bytes.extend([flags, metric.max_regions]);
@@ -123,7 +126,8 @@ impl Kind {
             metric: metric
                 .with_max_regions(max_regions.into())
                 .ok()?
-                .with_significance(significance),
+                .with_significance(significance)
+                .with_views(flags / VIEWS),
             has_global_features: flags & GLOBAL_FEATURES != 0,
         })
     }

@@ -16,6 +16,8 @@ pub struct Metric {
     pub(super) weights: [f32; 2],
     pub(super) significance: Significance,
     pub(super) max_regions: u8,
+    /// How many of the last regions have axes of their own, so that a gist keeps them apart.
+    pub(super) views: u8,
 }
 
 /// The rule for λ, the most that a region of the example can add to the score.
@@ -72,6 +74,7 @@ impl Metric {
             weights: [0.0; 2],
             significance: Significance::ExampleShare,
             max_regions: 1,
+            views: 0,
         };
         let weights = [groups[0].1, groups[groups.len() - 1].1];
         unweighted.with_weights(&weights[..groups.len()])
@@ -95,6 +98,11 @@ impl Metric {
             significance,
             ..self
         }
+    }
+
+    /// Up to 7. It changes no score.
+    pub(crate) fn with_views(self, views: u8) -> Self {
+        Self { views, ..self }
     }
 
     pub(crate) fn with_weights(mut self, weights: &[f32]) -> Result<Self, SignatureError> {

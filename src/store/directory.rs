@@ -9,6 +9,7 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::time::Duration;
 
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
@@ -157,7 +158,17 @@ impl Directory for PinningDirectory {
         self.inner.atomic_read(path)
     }
 
+    /// Windows does not replace a file that is open, as `meta.json` is for a moment whenever a
+    /// reader looks for a new commit.
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
+        for _ in 0..if cfg!(windows) { 100 } else { 0 } {
+            match self.inner.atomic_write(path, data) {
+                Err(error) if error.kind() == ErrorKind::PermissionDenied => {
+                    std::thread::sleep(Duration::from_millis(10));
+                }
+                outcome => return outcome,
+            }
+        }
         self.inner.atomic_write(path, data)
     }
 

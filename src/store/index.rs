@@ -3,12 +3,12 @@
 use std::sync::Arc;
 
 use tantivy::directory::RamDirectory;
-use tantivy::schema::Field;
+use tantivy::schema::{Field, FieldEntry, Schema};
 use tantivy::{Directory, DocAddress, Index, IndexBuilder, Searcher, TantivyDocument};
 
 use super::directory::PinningDirectory;
-use super::field;
 use super::plugin::{ImagePlugin, reordering_error};
+use super::{ImageField, field};
 
 /// Opens the index in `directory`, or creates it from `builder` if there is none.
 ///
@@ -19,17 +19,22 @@ pub fn open_or_create(
     directory: impl Into<Box<dyn Directory>>,
 ) -> tantivy::Result<Index> {
     let directory = PinningDirectory::new(directory.into());
-    let builder = builder.register_plugin(Arc::new(ImagePlugin));
-    if Index::exists(&directory)? {
-        // First, so that a newer format is not reported as a schema that does not match.
-        check(&Index::open(directory.clone())?)?;
-        return builder.open_or_create(directory);
-    }
-    // A builder does not show its settings, so a trial in memory reads them out.
-    let trial = builder.create_in_ram()?;
+    // A builder does not show its schema and settings, so a trial in memory reads them out.
+    let trial = builder
+        .register_plugin(Arc::new(ImagePlugin))
+        .create_in_ram()?;
     check(&trial)?;
+    let mut schema = trial.schema();
+    if Index::exists(&directory)? {
+        let existing = Index::open(directory.clone())?;
+        // First, so that a newer format is not reported as a schema that does not match.
+        check(&existing)?;
+        if is_equivalent(&schema, &existing.schema()) {
+            schema = existing.schema();
+        }
+    }
     let builder = Index::builder()
-        .schema(trial.schema())
+        .schema(schema)
         .settings(trial.settings().clone())
         .tokenizers(trial.tokenizers().clone())
         .fast_field_tokenizers(trial.fast_field_tokenizer().clone());
@@ -44,12 +49,25 @@ pub fn create_in_ram(builder: IndexBuilder) -> tantivy::Result<Index> {
     open_or_create(builder, RamDirectory::create())
 }
 
-/// Opens an existing index. [`ImageField::open`](super::ImageField::open) then finds its fields.
+/// Opens an existing index. [`ImageField::open`] then finds its fields.
 pub fn open(directory: impl Into<Box<dyn Directory>>) -> tantivy::Result<Index> {
     let mut index = Index::open(PinningDirectory::new(directory.into()))?;
     check(&index)?;
     index.register_plugin(Arc::new(ImagePlugin));
     Ok(index)
+}
+
+/// Whether two schemas differ in nothing but where their descriptors' models are found.
+fn is_equivalent(one: &Schema, other: &Schema) -> bool {
+    let is_alike = |(field, entry): (Field, &FieldEntry)| {
+        let name = entry.name();
+        entry == other.get_field_entry(field)
+            || matches!(
+                (ImageField::open(one, name), ImageField::open(other, name)),
+                (Ok(one), Ok(other)) if one == other
+            )
+    };
+    one.num_fields() == other.num_fields() && one.fields().all(is_alike)
 }
 
 fn check(index: &Index) -> tantivy::Result<()> {

@@ -70,7 +70,7 @@ pub fn finish(command: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
         Ok(Ok(())) => return ExitCode::SUCCESS,
         Ok(Err(error)) if is_broken_pipe(&error) => return ExitCode::SUCCESS,
         Ok(Err(error)) => remark(format_args!("likeness: {error:#}")),
-        Err(_) => remark("likeness: the index may be damaged; run `likeness check`"),
+        Err(_) => remark("likeness: if this command read an index, run `likeness check` on it"),
     }
     ExitCode::FAILURE
 }

@@ -69,7 +69,7 @@ impl Settings for StandardSettings {
         };
         let own = self.projection.as_ref().map(decode).transpose()?;
         let metric = Metric::cosine(DIMENSIONS, SCALE)?.with_max_regions(SEGMENTS + 3)?;
-        Ok((metric, Some(Arc::new(Standard { own }))))
+        Ok((metric.with_views(3), Some(Arc::new(Standard { own }))))
     }
 }
 

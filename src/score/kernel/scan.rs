@@ -95,7 +95,7 @@ impl<D: Dot> Scan<'_, D> {
                 let distance = (*distance - slack) * (1.0 - self.sign * RELATIVE_SLACK);
                 *term *= decay(simd, distance.max(0.0));
             }
-            (f32x16::load_array_ref(simd, bounds) + sum_rows(terms)).store_array(bounds);
+            (f32x16::load_array_ref(simd, bounds) + sum_eights(terms)).store_array(bounds);
         }
     }
 
@@ -193,9 +193,9 @@ impl<D: Dot> Scan<'_, D> {
     }
 }
 
-/// The sum of each half of each register, in order.
+/// The sum of each run of eight lanes, in order.
 #[inline(always)]
-fn sum_rows<S: Simd>([a, b, c, d, e, f, g, h]: [f32x16<S>; BLOCK / 2]) -> f32x16<S> {
+fn sum_eights<S: Simd>([a, b, c, d, e, f, g, h]: [f32x16<S>; 8]) -> f32x16<S> {
     sum_pairs(
         sum_pairs(sum_pairs(a, b), sum_pairs(c, d)),
         sum_pairs(sum_pairs(e, f), sum_pairs(g, h)),

@@ -178,6 +178,38 @@ fn a_schema_survives_its_trip_through_json() {
 }
 
 #[test]
+fn a_model_may_move_but_a_descriptor_may_not_change() {
+    let open = |directory: &RamDirectory, descriptor| {
+        let mut schema = Schema::builder();
+        ImageField::add(
+            &mut schema,
+            "photo",
+            serde_json::from_value(descriptor).unwrap(),
+        );
+        store::open_or_create(Index::builder().schema(schema.build()), directory.clone())
+    };
+    let directory = RamDirectory::create();
+    open(&directory, json!({ "name": "classic" })).unwrap();
+    assert!(
+        open(
+            &directory,
+            json!({ "name": "classic", "least_share": 0.02 })
+        )
+        .is_err()
+    );
+    if cfg!(feature = "neural") {
+        let directory = RamDirectory::create();
+        for folder in ["/old", "/new"] {
+            open(
+                &directory,
+                json!({ "name": "mobilenet", "weights": folder }),
+            )
+            .unwrap();
+        }
+    }
+}
+
+#[test]
 fn an_index_from_a_newer_release_is_refused_untouched() {
     let mut schema = Schema::builder();
     schema.add_custom_field("photo", "likeness", json!({ "format": 2 }));
