@@ -5,7 +5,7 @@
 //! LIKENESS_DATA=folder/of/photos cargo bench --bench speed -- peers   # some of them
 //! ```
 //!
-//! `peers` runs `peers.py` with `$PYTHON`, which needs the packages in `requirements.txt`.
+//! `peers` runs `peers.py` with `$PYTHON`, which needs the packages in `benches/requirements.txt`.
 
 mod catalog;
 mod clock;

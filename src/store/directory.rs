@@ -161,7 +161,8 @@ impl Directory for PinningDirectory {
     /// Windows does not replace a file that is open, as `meta.json` is for a moment whenever a
     /// reader looks for a new commit.
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
-        for _ in 0..if cfg!(windows) { 100 } else { 0 } {
+        let retries = if cfg!(windows) { 100 } else { 0 };
+        for _ in 0..retries {
             match self.inner.atomic_write(path, data) {
                 Err(error) if error.kind() == ErrorKind::PermissionDenied => {
                     std::thread::sleep(Duration::from_millis(10));

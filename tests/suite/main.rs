@@ -6,6 +6,8 @@ mod descriptors;
 mod duplicates;
 mod filter;
 #[cfg(feature = "cli")]
+mod fixtures;
+#[cfg(feature = "cli")]
 mod guide;
 #[cfg(feature = "cli")]
 mod library;

@@ -9,7 +9,7 @@ mod mobilenet;
 mod onnx;
 #[cfg(feature = "cli")]
 mod program;
-mod tiny;
+pub mod tiny;
 mod vectors;
 
 /// A file that `export.py` wrote, for the ignored tests.
