@@ -22,6 +22,9 @@ pub enum Error {
     #[cfg(feature = "library")]
     #[error(transparent)]
     Search(#[from] crate::library::SearchError),
+    #[cfg(feature = "library")]
+    #[error(transparent)]
+    Photo(#[from] crate::library::PhotoError),
     #[cfg(feature = "eval")]
     #[error(transparent)]
     Eval(#[from] crate::eval::EvalError),

@@ -50,7 +50,7 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(applications descriptors duplicates filters library neural pictures quality);
+    pages!(applications descriptors duplicates filters library neural pictures);
 
     #[doc = include_str!("../README.md")]
     mod readme {}

@@ -17,14 +17,14 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
     let marked = corpus
         .queries
         .windows(3)
-        .map(|three| ImageQuery::with_feedback(Some(&three[0]), &three[1..2], &three[2..]));
+        .map(|three| ImageQuery::with_feedback(Some(&three[0]), &three[1..], &[]));
     let marked = marked.collect::<Result<_, _>>()?;
 
     let mut table = Table::new("Recall (and ms) when asked for | 0.8 | 0.95 | 0.99");
     for (kind, word, queries) in [
         ("A whole photo", "all", &whole),
         ("A quarter of one", "all", &crops),
-        ("With a liked and an unliked", "all", &marked),
+        ("With two unrelated ones liked", "all", &marked),
         ("10% pass a filter", "tenth", &whole),
     ] {
         let cells = [0.8, 0.95, 0.99].into_iter().map(|recall| {

@@ -1,13 +1,12 @@
 //! A rough guess at how unlike two images are: the bits in which their gists differ.
 
+use std::ops::Range;
+
 use fearless_simd::dispatch;
 
 use super::ImageQuery;
 use super::kernel::Backend;
 use crate::signature::gist::{self, PIECE};
-
-/// The images that are estimated together.
-pub(crate) const RUN: usize = 32;
 
 /// A value of the query under this part of their mean magnitude is too near 0 for its sign to count.
 const DOUBT: f32 = 0.5;
@@ -27,10 +26,13 @@ struct Word {
 }
 
 impl Estimator {
-    /// There is none for a metric without gists, for a query that wants nothing, or for a fused one,
-    /// whose other sources a gist knows nothing of.
+    /// There is none for a metric without gists, or for a query with other sources or unliked
+    /// images, of which a gist knows nothing.
     pub fn new(query: &ImageQuery) -> Option<Self> {
-        let example = query.wanted.as_ref().filter(|_| query.fused.is_none())?;
+        let example = query
+            .wanted
+            .as_ref()
+            .filter(|_| query.fused.is_none() && query.unwanted.is_empty())?;
         let values = gist::values(&query.metric, &example.vectors, |at| example.weights[at]);
         let magnitudes = values
             .iter()
@@ -54,31 +56,53 @@ impl Estimator {
         (bits.sum::<u32>() as f32).sqrt() / 2.0
     }
 
-    /// The number of bits in which an image's gist differs.
-    pub fn penalty(&self, gist: &[u8]) -> u32 {
-        dispatch!(self.backend.level(), _simd => penalty(&self.words, gist))
-    }
-
-    /// Sets a bit in `masks` for each image whose penalty is at most `most`. `gists` holds a whole
-    /// [`RUN`] for each mask.
-    pub fn select(&self, gists: &[u8], most: u32, masks: &mut [u32]) {
+    /// Calls `found` with each of `images` whose penalty, the number of bits in which its gist
+    /// differs, is at most `most`.
+    #[inline]
+    pub fn select(
+        &self,
+        gists: &[u8],
+        images: impl Iterator<Item = Range<u32>>,
+        most: u32,
+        found: impl FnMut(u32, u32),
+    ) {
         dispatch!(self.backend.level(), _simd => match <[_; PIECE / 8]>::try_from(&self.words[..]) {
             // With a known length, the query stays in registers.
-            Ok(words) => select(&words, gists, most, masks),
-            Err(_) => select(&self.words, gists, most, masks),
+            Ok(words) => select(&words, gists, images, most, found),
+            Err(_) => select(&self.words, gists, images, most, found),
         });
     }
 }
 
 #[inline(always)]
-fn select(words: &[Word], gists: &[u8], most: u32, masks: &mut [u32]) {
+fn select(
+    words: &[Word],
+    gists: &[u8],
+    images: impl Iterator<Item = Range<u32>>,
+    most: u32,
+    mut found: impl FnMut(u32, u32),
+) {
     let len = 8 * words.len();
-    for (run, mask) in gists.chunks_exact(RUN * len).zip(masks) {
-        let mut passing = 0;
-        for image in 0..RUN {
-            passing |= u32::from(penalty(words, &run[image * len..][..len]) <= most) << image;
+    let mut check = |image: u32, gist: &[u8]| {
+        let penalty = penalty(words, gist);
+        if penalty <= most {
+            std::hint::cold_path();
+            found(image, penalty);
         }
-        *mask = passing;
+    };
+    for images in images.filter(|images| !images.is_empty()) {
+        let mut image = images.start;
+        let mut fours =
+            gists[image as usize * len..images.end as usize * len].chunks_exact(4 * len);
+        for four in &mut fours {
+            for at in 0..4 {
+                check(image + at as u32, &four[at * len..][..len]);
+            }
+            image += 4;
+        }
+        for (image, gist) in (image..).zip(fours.remainder().chunks_exact(len)) {
+            check(image, gist);
+        }
     }
 }
 

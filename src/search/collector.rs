@@ -103,8 +103,8 @@ impl TopImages {
     /// Trades some hits for speed: on average, about the share `recall` of the exact hits is found.
     /// Their scores are still exact, and there are as many of them.
     ///
-    /// Unlike exact pages, approximate ones may repeat or skip a hit. A fused query is still exact,
-    /// and so is one on a field whose metric is not a cosine, such as `classic`.
+    /// Unlike exact pages, approximate ones may repeat or skip a hit. A query that is fused or has
+    /// unliked images is still exact, as is one whose metric is not a cosine, such as `classic`.
     pub fn approximate(self, recall: f32) -> Self {
         let estimator = Estimator::new(self.query.sieve.query()).filter(|_| recall < 1.0);
         Self {

@@ -13,28 +13,22 @@ use std::sync::Arc;
 
 use tantivy::Score;
 
-use crate::score::estimate::{Estimator, RUN};
+use crate::score::estimate::Estimator;
 use crate::score::sieve::Columns;
 use crate::signature::Part;
 use crate::store::SegmentImages;
 
 /// The fewest hits to learn from.
 pub(super) const SAMPLE: usize = 20;
-/// The most runs of images that are estimated in one call.
-const WINDOW: usize = 16;
+/// How many images may wait, and how many of them leave first.
+pub(super) const ROOM: usize = 1536;
+pub(super) const FIRST_ROUND: usize = 256;
 
-fn tune(name: &str, default: f32) -> f32 {
-    std::env::var(name).map_or(default, |v| v.parse().unwrap())
-}
-pub static TUNE: std::sync::LazyLock<[f32; 5]> = std::sync::LazyLock::new(|| {
-    [
-        tune("G0", 0.5),
-        tune("G1", 0.4),
-        tune("G2", 0.55),
-        tune("G3", 2048.),
-        tune("G4", 128.),
-    ]
-});
+/// Hits that were let in by their penalty understate it, by about this many standard deviations.
+const BIAS: f32 = 0.65;
+/// The least standard deviation, over that of unrelated images. Hits that are all shots of one burst
+/// say too little of how others might differ.
+const LEAST_SPREAD: f32 = 0.55;
 
 pub(super) struct Gate {
     estimator: Arc<Estimator>,
@@ -42,9 +36,6 @@ pub(super) struct Gate {
     reach: f32,
     /// The greatest penalty that passes.
     most: u32,
-    /// Which images pass among the runs that were estimated last.
-    runs: Range<usize>,
-    masks: [u32; WINDOW],
     waiting: Vec<Waiting>,
 }
 
@@ -60,10 +51,8 @@ impl Gate {
         Self {
             estimator,
             // The quantile of a logistic distribution of unit variance.
-            reach: (recall / (1.0 - recall)).ln() * TUNE[2] + TUNE[0],
+            reach: (recall / (1.0 - recall)).ln() * 0.55 + BIAS,
             most: u32::MAX,
-            runs: 0..0,
-            masks: [0; _],
             waiting: Vec::new(),
         }
     }
@@ -76,36 +65,21 @@ impl Gate {
 
     /// Lets those of `offered` that pass wait.
     #[inline]
-    pub fn admit(&mut self, images: &SegmentImages, offered: Range<u32>, text_share: Score) {
-        let (mut at, end) = (offered.start as usize, offered.end as usize);
-        while at < end {
-            let run = at / RUN;
-            if !self.runs.contains(&run) {
-                self.estimate(images, run);
-            }
-            let len = (end - at).min(RUN - at % RUN);
-            let mut mask =
-                self.masks[run - self.runs.start] >> (at % RUN) & u32::MAX >> (RUN - len);
-            while mask != 0 {
-                let image = at as u32 + mask.trailing_zeros();
-                let penalty = self.estimator.penalty(images.row(Part::Gist, image));
-                self.waiting.push(Waiting {
-                    penalty,
-                    image,
-                    text_share,
-                });
-                mask &= mask - 1;
-            }
-            at += len;
-        }
-    }
-
-    /// The last few images of a segment make no whole run, and all pass.
-    fn estimate(&mut self, images: &SegmentImages, run: usize) {
-        let (gists, len) = images.column(Part::Gist);
-        (self.runs, self.masks) = (run..run + WINDOW, [u32::MAX; _]);
+    pub fn admit(
+        &mut self,
+        images: &SegmentImages,
+        offered: impl Iterator<Item = Range<u32>>,
+        text_share: Score,
+    ) {
+        let wait = |image, penalty| {
+            self.waiting.push(Waiting {
+                penalty,
+                image,
+                text_share,
+            })
+        };
         self.estimator
-            .select(&gists[run * RUN * len..], self.most, &mut self.masks);
+            .select(images.column(Part::Gist).0, offered, self.most, wait);
     }
 
     /// Lets out up to `count` of the most promising.
@@ -121,14 +95,16 @@ impl Gate {
     /// Sets the cut by the images that are the best so far, and turns away those that wait beyond it.
     pub fn learn(&mut self, images: &SegmentImages, hits: impl Iterator<Item = u32>) {
         let (mut count, mut sum, mut squares) = (0.0, 0.0, 0.0);
-        for image in hits {
-            let penalty = f64::from(self.estimator.penalty(images.row(Part::Gist, image)));
+        let add = |_, penalty| {
+            let penalty = f64::from(penalty);
             (count, sum, squares) = (count + 1.0, sum + penalty, squares + penalty * penalty);
-        }
+        };
+        let hits = hits.map(|image| image..image + 1);
+        self.estimator
+            .select(images.column(Part::Gist).0, hits, u32::MAX, add);
         let mean = sum / count;
-        // Hits that are all shots of one burst say too little of how others might differ.
         let spread = (squares / count - mean * mean).sqrt() as f32;
-        let spread = spread.max(TUNE[1] * self.estimator.noise());
+        let spread = spread.max(LEAST_SPREAD * self.estimator.noise());
         self.most = (mean as f32 + self.reach * spread) as u32;
         self.waiting.retain(|one| one.penalty <= self.most);
     }

@@ -13,7 +13,7 @@ use tantivy::fastfield::AliveBitSet;
 use tantivy::{DocAddress, DocId, Score, SegmentOrdinal, SegmentReader, TantivyError};
 
 use super::TopImages;
-use super::gate::{Gate, SAMPLE, TUNE};
+use super::gate::{FIRST_ROUND, Gate, ROOM, SAMPLE};
 use super::keys::{self, Key, Keys};
 use super::top::{Entry, Top};
 use crate::score::Rank;
@@ -147,7 +147,9 @@ impl Scan {
     #[inline]
     fn offer(&mut self, images: tantivy::Result<Range<u32>>, text_share: Score) {
         match (images, &mut self.gate) {
-            (Ok(images), Some(gate)) => gate.admit(&self.images, images, text_share),
+            (Ok(images), Some(gate)) => {
+                gate.admit(&self.images, std::iter::once(images), text_share)
+            }
             (Ok(images), None) => {
                 self.queue.extend(images);
                 if self.settings.text_weight.is_some() {
@@ -183,18 +185,14 @@ impl Scan {
         while self.queue.len() >= BATCH {
             self.sift(BATCH);
         }
-        if self
-            .gate
-            .as_ref()
-            .is_some_and(|gate| gate.len() >= TUNE[3] as usize)
-        {
-            self.open_gate(TUNE[3] as usize / 4);
+        if self.gate.as_ref().is_some_and(|gate| gate.len() >= ROOM) {
+            self.open_gate(ROOM / 4);
         }
     }
 
     /// Scores what waits at the gate, in ever larger rounds, until at most `left` images do.
     fn open_gate(&mut self, left: usize) {
-        let mut count = TUNE[4] as usize;
+        let mut count = FIRST_ROUND;
         while let Some(gate) = self.gate.as_mut().filter(|gate| gate.len() > left) {
             for waiting in gate.release(count) {
                 self.queue.push(waiting.image);
@@ -298,10 +296,13 @@ impl SegmentCollector for Scan {
     }
 
     fn collect_block(&mut self, docs: &[DocId]) {
-        match *docs {
-            _ if self.images.is_one_each() && self.gate.is_none() => self.queue.extend(docs),
-            [first, .., last] if last.wrapping_sub(first) as usize == docs.len() - 1 => {
+        match (docs, &mut self.gate) {
+            (_, None) if self.images.is_one_each() => self.queue.extend(docs),
+            (&[first, .., last], _) if last.wrapping_sub(first) as usize == docs.len() - 1 => {
                 self.offer(self.images.of_all(first..last + 1), 0.0);
+            }
+            (_, Some(gate)) if self.images.is_one_each() => {
+                gate.admit(&self.images, docs.iter().map(|&doc| doc..doc + 1), 0.0);
             }
             _ => (docs.iter()).for_each(|&doc| self.offer(self.images.of(doc), 0.0)),
         }

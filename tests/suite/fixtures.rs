@@ -6,8 +6,8 @@ use std::fs;
 use std::path::Path;
 
 use serde_json::{Value, json};
-use tantivy_likeness::library::{Example, Library, Search, SyncOptions};
-use tantivy_likeness::{Descriptor, Fusion};
+use tantivy_likeness::library::{Example, Found, Library, Search, SyncOptions};
+use tantivy_likeness::{Descriptor, Fusion, FuzzyMeasure};
 
 use crate::neural::tiny::TINY;
 use crate::{paint, random};
@@ -59,10 +59,10 @@ fn answers(library: &Library) -> Vec<(Value, f32)> {
     search.example = Some(Example::Photo(library.search(&search).unwrap()[0].photo.id));
     search.explain = true;
     let mut hits = library.search(&search).unwrap();
-    search.fusion = Some(Fusion::choquet(tantivy_likeness::FuzzyMeasure::paper()));
+    search.fusion = Some(Fusion::choquet(FuzzyMeasure::paper()));
     search.filter = "price:<35 NOT keywords:snow".to_owned();
     hits.extend(library.search(&search).unwrap());
-    let answer = |hit: tantivy_likeness::library::Found| {
+    let answer = |hit: Found| {
         let (photo, best) = (hit.photo, hit.explanation.unwrap().matches.remove(0));
         let width = (best.bounds.width * 1000.0).round();
         (

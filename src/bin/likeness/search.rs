@@ -3,7 +3,7 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result};
+use anyhow::{Context, Result, ensure};
 use tantivy_likeness::library::{Example, Found, Library, LibraryError, Search};
 use tantivy_likeness::score::Explanation;
 use tantivy_likeness::signature::Bounds;
@@ -97,11 +97,19 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     search.best_per = args.best_per;
     search.approximate = args.approximate;
     search.explain = args.explain;
-    let mut examples = search
-        .example
-        .iter()
-        .chain(&search.liked)
-        .chain(&search.unliked);
+    let mut examples = (search.example.iter().chain(&search.liked)).chain(&search.unliked);
+    let needs_picture = [
+        (search.fusion.is_some(), "fusion"),
+        (!search.weights.is_empty(), "--weights"),
+        (search.approximate.is_some(), "--approximate"),
+        (search.explain, "--explain"),
+    ];
+    if let Some((_, flag)) = needs_picture.iter().find(|(is_given, _)| *is_given) {
+        ensure!(
+            examples.clone().next().is_some(),
+            "{flag} needs an example picture"
+        );
+    }
     if examples.any(|example| matches!(example, Example::File(_))) {
         crate::descriptor::prepare(library.field().descriptor())?;
     }
@@ -118,7 +126,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
     }
     if hits.is_empty() && !common.json {
-        terminal::remark("no photo matches");
+        terminal::remark(match &search.folder {
+            Some(folder) if library.under(folder)?.count(&library.searcher())? == 0 => {
+                LibraryError::NotIndexed(folder.clone()).to_string()
+            }
+            _ => "no photo matches".to_owned(),
+        });
     }
     Ok(out.flush()?)
 }

@@ -159,6 +159,7 @@ fn mistakes_get_a_message_that_names_them() {
         ("photos/keywords.csv", "keywords.csv"),
         ("--more-like missing.png", "missing.png"),
         ("--crop 0,0,9,9", "needs an example"),
+        ("--text sea --fuse", "needs an example"),
         ("--where colour:red", "colour"),
         ("IMAGE --crop 380,0,9,9", "384"),
         ("IMAGE --crop -1,0,9,9", "whole numbers"),
