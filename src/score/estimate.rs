@@ -86,7 +86,7 @@ fn select(
     let mut check = |image: u32, gist: &[u8]| {
         let penalty = penalty(words, gist);
         if penalty <= most {
-            std::hint::cold_path();
+            rarely();
             found(image, penalty);
         }
     };
@@ -105,6 +105,11 @@ fn select(
         }
     }
 }
+
+/// Keeps a branch out of the way of the loop around it.
+#[cold]
+#[inline(always)]
+fn rarely() {}
 
 #[inline(always)]
 fn penalty(words: &[Word], gist: &[u8]) -> u32 {
