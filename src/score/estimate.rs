@@ -2,7 +2,8 @@
 
 use std::ops::Range;
 
-use fearless_simd::dispatch;
+use fearless_simd::prelude::*;
+use fearless_simd::{dispatch, u8x16, u8x64, u32x16, u64x8};
 
 use super::ImageQuery;
 use super::kernel::Backend;
@@ -16,6 +17,9 @@ const DOUBT: f32 = 0.5;
 pub(crate) struct Estimator {
     backend: Backend,
     words: Vec<Word>,
+    /// How many bits count, and the shift that brings that many under 256.
+    bits: u32,
+    shift: u32,
 }
 
 #[derive(Debug, Clone, Copy)]
@@ -41,81 +45,81 @@ impl Estimator {
         let doubt = DOUBT * magnitudes.clone().sum::<f32>() / magnitudes.count() as f32;
         let signs = gist::words(&values, |value| value > 0.0);
         let sure = gist::words(&values, |value| value.abs() > doubt);
-        (doubt > 0.0).then(|| Self {
+        let words = Vec::from_iter(signs.zip(sure).map(|(signs, sure)| Word { signs, sure }));
+        let bits: u32 = words.iter().map(|word| word.sure.count_ones()).sum();
+        (bits > 0).then(|| Self {
             backend: query.backend,
-            words: signs
-                .zip(sure)
-                .map(|(signs, sure)| Word { signs, sure })
-                .collect(),
+            words,
+            bits,
+            shift: bits.ilog2().saturating_sub(7),
         })
     }
 
     /// About how far the penalties of unrelated images spread.
     pub fn noise(&self) -> f32 {
-        let bits = self.words.iter().map(|word| word.sure.count_ones());
-        (bits.sum::<u32>() as f32).sqrt() / 2.0
+        (self.bits as f32).sqrt() / 2.0 / (1 << self.shift) as f32
     }
 
-    /// Calls `found` with each of `images` whose penalty, the number of bits in which its gist
-    /// differs, is at most `most`.
+    /// Adds the penalty of each of `images` to `out`: the number of bits in which its gist differs,
+    /// scaled down if that could be more than a byte holds.
     #[inline]
-    pub fn select(
+    pub fn penalties(
         &self,
         gists: &[u8],
         images: impl Iterator<Item = Range<u32>>,
-        most: u32,
-        found: impl FnMut(u32, u32),
+        out: &mut Vec<u8>,
     ) {
-        dispatch!(self.backend.level(), _simd => match <[_; PIECE / 8]>::try_from(&self.words[..]) {
-            // With a known length, the query stays in registers.
-            Ok(words) => select(&words, gists, images, most, found),
-            Err(_) => select(&self.words, gists, images, most, found),
-        });
+        dispatch!(self.backend.level(), simd => self.penalties_with(simd, gists, images, out));
     }
-}
 
-#[inline(always)]
-fn select(
-    words: &[Word],
-    gists: &[u8],
-    images: impl Iterator<Item = Range<u32>>,
-    most: u32,
-    mut found: impl FnMut(u32, u32),
-) {
-    let len = 8 * words.len();
-    let mut check = |image: u32, gist: &[u8]| {
-        let penalty = penalty(words, gist);
-        if penalty <= most {
-            rarely();
-            found(image, penalty);
-        }
-    };
-    for images in images.filter(|images| !images.is_empty()) {
-        let mut image = images.start;
-        let mut fours =
-            gists[image as usize * len..images.end as usize * len].chunks_exact(4 * len);
-        for four in &mut fours {
-            for at in 0..4 {
-                check(image + at as u32, &four[at * len..][..len]);
+    #[inline(always)]
+    fn penalties_with<S: Simd>(
+        &self,
+        simd: S,
+        gists: &[u8],
+        images: impl Iterator<Item = Range<u32>>,
+        out: &mut Vec<u8>,
+    ) {
+        let len = 8 * self.words.len();
+        for images in images {
+            let mut gists = &gists[images.start as usize * len..][..images.len() * len];
+            if let [low, high] = self.words[..] {
+                let (blocks, rest) = gists.as_chunks();
+                for block in blocks {
+                    out.extend_from_slice(sixteen(simd, [low, high], block).as_slice());
+                }
+                gists = rest;
             }
-            image += 4;
-        }
-        for (image, gist) in (image..).zip(fours.remainder().chunks_exact(len)) {
-            check(image, gist);
+            for gist in gists.chunks_exact(len) {
+                let mut sum = 0;
+                for (word, &bits) in self.words.iter().zip(gist.as_chunks().0) {
+                    sum += ((word.signs ^ u64::from_le_bytes(bits)) & word.sure).count_ones();
+                }
+                out.push((sum >> self.shift) as u8);
+            }
         }
     }
 }
 
-/// Keeps a branch out of the way of the loop around it.
-#[cold]
+/// The penalties of sixteen gists of one piece each, as the default descriptor's are.
 #[inline(always)]
-fn rarely() {}
-
-#[inline(always)]
-fn penalty(words: &[Word], gist: &[u8]) -> u32 {
-    let mut sum = 0;
-    for (word, &bits) in words.iter().zip(gist.as_chunks().0) {
-        sum += ((word.signs ^ u64::from_le_bytes(bits)) & word.sure).count_ones();
+fn sixteen<S: Simd>(simd: S, [low, high]: [Word; 2], gists: &[u8; 16 * PIECE]) -> u8x16<S> {
+    let signs = u64x8::block_splat([low.signs.to_le(), high.signs.to_le()].simd_into(simd));
+    let sure = u64x8::block_splat([low.sure.to_le(), high.sure.to_le()].simd_into(simd));
+    let mut counts = [u32x16::splat(simd, 0); 4];
+    for (counts, four) in counts.iter_mut().zip(gists.as_chunks().0) {
+        let bits: u64x8<S> = u8x64::load_array_ref(simd, four).bitcast();
+        let differing: u8x64<S> = ((bits ^ signs) & sure).bitcast();
+        *counts = differing.count_ones().bitcast();
     }
-    sum
+    // Each byte has a count of its own, and no sum of them overflows it.
+    let [a, b, c, d] = counts;
+    let (one, other) = (
+        a.unzip_low(b) + a.unzip_high(b),
+        c.unzip_low(d) + c.unzip_high(d),
+    );
+    let (first, second) =
+        (((one.unzip_low(other) + one.unzip_high(other)) * 0x0101_0101) >> 24).split();
+    let (first, second) = first.saturating_narrow(second).split();
+    first.saturating_narrow(second)
 }

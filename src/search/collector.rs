@@ -103,8 +103,8 @@ impl TopImages {
     /// Trades some hits for speed: on average, about the share `recall` of the exact hits is found.
     /// Their scores are still exact, and there are as many of them.
     ///
-    /// Unlike exact pages, approximate ones may repeat or skip a hit. A query that is fused or has
-    /// unliked images is still exact, as is one whose metric is not a cosine, such as `classic`.
+    /// Unlike exact pages, approximate ones may repeat or skip a hit. A query that is fused, blends in
+    /// words or has unliked images is still exact, as is one whose metric is not a cosine.
     pub fn approximate(self, recall: f32) -> Self {
         let estimator = Estimator::new(self.query.sieve.query()).filter(|_| recall < 1.0);
         Self {
@@ -140,7 +140,10 @@ impl TopImages {
 
     /// The first pass, if the search is approximate.
     pub(super) fn gate(&self) -> Option<Gate> {
-        let estimator = self.estimator.clone().filter(|_| self.limit > 0)?;
+        let estimator = self
+            .estimator
+            .clone()
+            .filter(|_| self.limit > 0 && self.text_weight.is_none())?;
         Some(Gate::new(estimator, self.recall))
     }
 
@@ -180,7 +183,7 @@ impl TopImages {
         let mut matches = weight.scorer(segment, 1.0)?;
         let is_dense = matches.size_hint() >= segment.max_doc() / SPARSE;
         let gate = self.gate().filter(|_| is_dense);
-        let takes_all = gate.is_some() && matches.is::<AllScorer>() && !self.requires_scoring();
+        let takes_all = gate.is_some() && matches.is::<AllScorer>();
         let mut scan = Scan::new(self.clone(), gate, ordinal, segment)?;
         if takes_all {
             scan.collect_range(part)?;

@@ -13,13 +13,16 @@ use tantivy::fastfield::AliveBitSet;
 use tantivy::{DocAddress, DocId, Score, SegmentOrdinal, SegmentReader, TantivyError};
 
 use super::TopImages;
-use super::gate::{FIRST_ROUND, Gate, ROOM, SAMPLE};
+use super::gate::{Gate, SAMPLE};
 use super::keys::{self, Key, Keys};
 use super::top::{Entry, Top};
 use crate::score::Rank;
 use crate::score::sieve::{BATCH, Batch};
 use crate::signature::record::Vectors;
 use crate::store::SegmentImages;
+
+/// How many consecutive images are offered at once.
+const STRIDE: usize = 4096;
 
 /// A segment's best entries, each with the value that it is grouped by.
 #[derive(Default)]
@@ -133,9 +136,9 @@ impl Scan {
     pub(super) fn collect_range(&mut self, docs: Range<DocId>) -> tantivy::Result<()> {
         if !docs.is_empty() {
             let images = self.images.of_all(docs)?;
-            for start in images.clone().step_by(BATCH) {
+            for start in images.clone().step_by(STRIDE) {
                 self.offer(
-                    Ok(start..images.end.min(start.saturating_add(BATCH as u32))),
+                    Ok(start..images.end.min(start.saturating_add(STRIDE as u32))),
                     0.0,
                 );
                 self.keep_up();
@@ -147,9 +150,7 @@ impl Scan {
     #[inline]
     fn offer(&mut self, images: tantivy::Result<Range<u32>>, text_share: Score) {
         match (images, &mut self.gate) {
-            (Ok(images), Some(gate)) => {
-                gate.admit(&self.images, std::iter::once(images), text_share)
-            }
+            (Ok(images), Some(gate)) => gate.admit(&self.images, std::iter::once(images)),
             (Ok(images), None) => {
                 self.queue.extend(images);
                 if self.settings.text_weight.is_some() {
@@ -183,22 +184,16 @@ impl Scan {
     #[inline]
     fn keep_up(&mut self) {
         while self.queue.len() >= BATCH {
-            self.sift(BATCH);
+            self.sift();
         }
-        if self.gate.as_ref().is_some_and(|gate| gate.len() >= ROOM) {
-            self.open_gate(ROOM / 4);
+        if self.gate.as_ref().is_some_and(Gate::is_full) {
+            self.open_gate();
         }
     }
 
-    /// Scores what waits at the gate, in ever larger rounds, until at most `left` images do.
-    fn open_gate(&mut self, left: usize) {
-        let mut count = FIRST_ROUND;
-        while let Some(gate) = self.gate.as_mut().filter(|gate| gate.len() > left) {
-            for waiting in gate.release(count) {
-                self.queue.push(waiting.image);
-                self.text_shares.push(waiting.text_share);
-            }
-            count *= 2;
+    /// Scores what waits at the gate, round by round.
+    fn open_gate(&mut self) {
+        while (self.gate.as_mut()).is_some_and(|gate| gate.release(&mut self.queue)) {
             self.finish_queue();
             if let (Some(gate), Some(_)) = (&mut self.gate, self.top.floor()) {
                 gate.learn(&self.images, self.top.entries().map(|entry| entry.row));
@@ -208,28 +203,29 @@ impl Scan {
 
     fn finish_queue(&mut self) {
         while !self.queue.is_empty() {
-            self.sift(self.queue.len().min(BATCH));
+            self.sift();
         }
         self.score_candidates();
     }
 
-    /// Sifts the first `len` images of the queue, and takes them off it.
-    fn sift(&mut self, len: usize) {
+    /// Sifts up to a batch of images from the end of the queue, and takes them off it.
+    fn sift(&mut self) {
+        let start = self.queue.len().saturating_sub(BATCH);
         let (sieve, floor) = (&self.settings.query.sieve, self.visual_floor());
-        sieve.sift(&self.images, &self.queue[..len], floor, &mut self.batch);
+        sieve.sift(&self.images, &self.queue[start..], floor, &mut self.batch);
         for (slot, bound) in self.batch.survivors() {
-            let text_share = self.text_shares.get(slot).copied().unwrap_or(0.0);
+            let text_share = self.text_shares.get(start + slot).copied().unwrap_or(0.0);
             let bound = self.blend(bound, text_share);
             if !bound.is_below(self.floor) {
                 self.candidates.push(Candidate {
                     bound,
-                    image: self.queue[slot],
+                    image: self.queue[start + slot],
                     text_share,
                 });
             }
         }
-        self.queue.drain(..len);
-        self.text_shares.drain(..len.min(self.text_shares.len()));
+        self.queue.truncate(start);
+        self.text_shares.truncate(start);
         if self.candidates.len() >= BATCH.max(self.settings.depth().saturating_mul(4)) {
             self.score_candidates();
         }
@@ -302,7 +298,7 @@ impl SegmentCollector for Scan {
                 self.offer(self.images.of_all(first..last + 1), 0.0);
             }
             (_, Some(gate)) if self.images.is_one_each() => {
-                gate.admit(&self.images, docs.iter().map(|&doc| doc..doc + 1), 0.0);
+                gate.admit(&self.images, docs.iter().map(|&doc| doc..doc + 1));
             }
             _ => (docs.iter()).for_each(|&doc| self.offer(self.images.of(doc), 0.0)),
         }
@@ -310,7 +306,7 @@ impl SegmentCollector for Scan {
     }
 
     fn harvest(mut self) -> Self::Fruit {
-        self.open_gate(0);
+        self.open_gate();
         self.finish_queue();
         if let Some(failure) = self.failure {
             return Err(failure);
