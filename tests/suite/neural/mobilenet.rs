@@ -20,7 +20,7 @@ fn a_signature_has_512_bytes_of_regions() {
         "least",
         Metric::cosine(8, 1.0).unwrap(),
     )) - 44;
-    let gist = 48;
+    let gist = 16;
     assert_eq!(length(descriptor) - overhead - gist, 512);
 }
 
