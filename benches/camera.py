@@ -52,10 +52,9 @@ def main(program: str, originals: str) -> None:
                 (photos / f"{copy}-{original.name}").write_bytes(content)
         count = len(list(photos.iterdir()))
         rounds = [
-            (pillow_seconds(photos), likeness_seconds(program, photos))
-            for _ in range(ROUNDS)
+            (pillow_seconds(photos), likeness_seconds(program, photos)) for _ in range(ROUNDS)
         ]
-    pillow, ours = (1000 * min(seconds) / count for seconds in zip(*rounds))
+    pillow, ours = (1000 * min(seconds) / count for seconds in zip(*rounds, strict=True))
     print(f"Pillow {pillow:.1f} ms, likeness {ours:.1f} ms: {ours / pillow:.2f}x")
 
 

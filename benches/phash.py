@@ -56,9 +56,7 @@ def make_copies(photos: Path) -> dict[str, Pairs]:
 def by_likeness(program: str, photos: Path) -> Pairs:
     with tempfile.TemporaryDirectory() as index:
         subprocess.check_output([program, "index", str(photos), "--index", index])
-        lines = subprocess.check_output(
-            [program, "duplicates", "--json", "--index", index]
-        )
+        lines = subprocess.check_output([program, "duplicates", "--json", "--index", index])
     groups = (map(Path, json.loads(line)["paths"]) for line in lines.splitlines())
     return {frozenset(pair) for group in groups for pair in combinations(group, 2)}
 

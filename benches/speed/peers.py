@@ -19,6 +19,7 @@ import lancedb
 import numpy as np
 import pyarrow as pa
 import qdrant_edge as qe
+from lancedb.index import Bitmap
 from numpy.typing import NDArray
 
 TOP = 20
@@ -162,7 +163,7 @@ def lance(data: Data) -> Iterator[Run]:
     start = time.perf_counter()
     table = lancedb.connect(data.folder / "lance").create_table("images", rows)
     for word in columns:
-        table.create_scalar_index(word, index_type="BITMAP")
+        table.create_index(word, config=Bitmap())
     built = time.perf_counter() - start
 
     times = []

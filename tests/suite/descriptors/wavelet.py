@@ -3,7 +3,7 @@
 import json
 
 import numpy as np
-import pywt  # type: ignore[import-untyped]
+import pywt
 
 
 def case(height: int, width: int) -> list[list[list[float]]]:
