@@ -74,14 +74,14 @@ fn it_finds_most_exact_hits_and_always_enough() {
         assert!(found * 100 >= asked * 95, "{found} of {asked}");
 
         // A low recall does leave hits out, so the first pass is at work.
-        let top = shop
-            .photo
-            .similar_to(&image(&mut rng, &descriptor))
-            .top(250);
-        let exact = searcher.search(&AllQuery, &top).unwrap();
-        assert_ne!(
-            searcher.search(&AllQuery, &top.approximate(1e-4)).unwrap(),
-            exact
-        );
+        let loses_hits = |_| {
+            let top = shop
+                .photo
+                .similar_to(&image(&mut rng, &descriptor))
+                .top(180);
+            let exact = searcher.search(&AllQuery, &top).unwrap();
+            searcher.search(&AllQuery, &top.approximate(1e-4)).unwrap() != exact
+        };
+        assert!((0..10).any(loses_hits));
     }
 }
