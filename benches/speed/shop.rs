@@ -19,12 +19,11 @@ use crate::table::{Table, figure};
 use crate::{TOP, catalog};
 
 const PRODUCTS: u64 = 300_000;
-const ROUNDS: u64 = 5;
+const ROUNDS: u64 = 10;
 
 pub fn run(corpus: &Corpus) -> Result<Table> {
-    let mut table = Table::new(
-        "Descriptor | Search | Queries a second | ms | Replacing 30,000 and committing, s",
-    );
+    let mut table =
+        Table::new("Descriptor | Search | Queries a second | ms | Replacing 30,000, or merging, s");
     let mobilenet = serde_json::from_str(r#"{"name": "mobilenet"}"#)?;
     let neural = corpus::views(&mobilenet, &corpus.photos, 2000)?;
     let neural_queries = corpus::views(&mobilenet, &corpus.query_photos, 50)?;
@@ -113,5 +112,13 @@ fn trade(
         let (name, times) = (descriptor.name(), Times::from(times));
         table.row(format!("`{name}` | {kind} | {rate} | {times} | {update}"));
     }
+    writer.wait_merging_threads()?;
+    let mut writer: IndexWriter = index.writer(50_000_000)?;
+    let (merging, _) = seconds(|| Ok(writer.merge(&index.searchable_segment_ids()?).wait()?))?;
+    table.row(format!(
+        "`{}` | none, while all is merged into one segment | | | {}",
+        descriptor.name(),
+        figure(merging)
+    ));
     Ok(())
 }

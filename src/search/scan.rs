@@ -297,8 +297,11 @@ impl SegmentCollector for Scan {
             (&[first, .., last], _) if last.wrapping_sub(first) as usize == docs.len() - 1 => {
                 self.offer(self.images.of_all(first..last + 1), 0.0);
             }
-            (_, Some(gate)) if self.images.is_one_each() => {
-                gate.admit(&self.images, docs.iter().map(|&doc| doc..doc + 1));
+            (_, Some(gate)) => {
+                let images = docs.iter().map(|&doc| self.images.of(doc));
+                let sound = images
+                    .filter_map(|images| images.map_err(|damage| self.failure = Some(damage)).ok());
+                gate.admit(&self.images, sound);
             }
             _ => (docs.iter()).for_each(|&doc| self.offer(self.images.of(doc), 0.0)),
         }
