@@ -37,7 +37,7 @@ impl Library {
         if !health.problems.is_empty() {
             return Ok(health);
         }
-        let library = Self::on(path, index)?;
+        let library = Self::on(path, index, home::directory(path)?)?;
         let searcher = library.searcher();
         let mut entries = entries::load(&searcher).map_err(library.failed())?;
         let mut report = |entry: &entries::Entry, problem: &dyn std::fmt::Display| {
@@ -72,7 +72,7 @@ fn verified(path: &Path) -> Result<(Index, Vec<String>), LibraryError> {
             .load_metas()
             .map_err(|cause| LibraryError::index(path, cause))
     };
-    let index = home::open(path)?;
+    let (index, _) = home::open(path)?;
     loop {
         let before = metas(&index)?;
         let problems = file_problems(path, &index, &before, |_| true);

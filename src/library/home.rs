@@ -27,14 +27,15 @@ struct Marker {
     format: u32,
 }
 
-pub(super) fn open(path: &Path) -> Result<Index, LibraryError> {
+pub(super) fn open(path: &Path) -> Result<(Index, MmapDirectory), LibraryError> {
     if is_vacant(path)? {
         return Err(LibraryError::NotFound(path.to_owned()));
     }
-    let index = store::open(directory(path)?);
+    let directory = directory(path)?;
+    let index = store::open(directory.clone());
     let index = index.map_err(|cause| LibraryError::unopened(path, cause))?;
     words::register(index.tokenizers());
-    Ok(index)
+    Ok((index, directory))
 }
 
 pub(super) fn create_if_vacant(

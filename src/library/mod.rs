@@ -42,6 +42,7 @@ mod writer;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, PoisonError, RwLock};
 
+use tantivy::directory::MmapDirectory;
 use tantivy::{Index, IndexReader, ReloadPolicy, Searcher, SegmentMeta, TantivyError};
 
 pub use self::check::Health;
@@ -68,6 +69,7 @@ const WORTH_THREADS: u32 = 32_768;
 pub struct Library {
     path: PathBuf,
     index: Index,
+    directory: MmapDirectory,
     reader: IndexReader,
     fields: Fields,
     state: RwLock<Arc<State>>,
@@ -78,7 +80,8 @@ impl Library {
     /// Opens the library in the folder `path`.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, LibraryError> {
         let path = path.as_ref();
-        Self::on(path, home::open(path)?)
+        let (index, directory) = home::open(path)?;
+        Self::on(path, index, directory)
     }
 
     /// Opens the library in the folder `path`, or creates one if the folder is missing or empty.
@@ -105,7 +108,7 @@ impl Library {
         Ok(library)
     }
 
-    fn on(path: &Path, mut index: Index) -> Result<Self, LibraryError> {
+    fn on(path: &Path, mut index: Index, directory: MmapDirectory) -> Result<Self, LibraryError> {
         let failed = |cause| LibraryError::index(path, cause);
         let fields = Fields::open(path, &index.schema())?;
         let metas = index.load_metas().map_err(failed)?;
@@ -120,6 +123,7 @@ impl Library {
                 .try_into()
                 .map_err(|cause| LibraryError::unopened(path, cause))?,
             index,
+            directory,
             fields,
             state: RwLock::new(Arc::new(state)),
             reloading: Mutex::new(()),
@@ -159,6 +163,8 @@ impl Library {
             return Ok(false);
         }
         self.reader.reload().map_err(self.failed())?;
+        // The directory remembers every file that it has ever mapped, until it is asked this.
+        self.directory.get_cache_info();
         *self.state.write().unwrap_or_else(PoisonError::into_inner) = Arc::new(state);
         Ok(true)
     }

@@ -31,7 +31,7 @@ pub(super) struct Writer<'a> {
 impl<'a> Writer<'a> {
     pub fn new(library: &'a Library) -> Result<Self, LibraryError> {
         // An index reads its list of files once, and another process may have written since.
-        let index = home::open(&library.path)?;
+        let (index, _) = home::open(&library.path)?;
         let writer = index.writer_with_num_threads(THREADS, MEMORY);
         let writer = writer.map_err(library.failed())?;
         let mut policy = LogMergePolicy::default();
