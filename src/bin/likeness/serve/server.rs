@@ -1,12 +1,14 @@
 //! What the requests share: the library, the caches and the cores.
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex, PoisonError, mpsc};
+use std::thread;
 use std::time::{Duration, Instant};
 
 use tantivy_likeness::Signature;
 use tantivy_likeness::library::{Library, Photo, SearchError};
-use tokio::sync::Semaphore;
+use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::fault::Fault;
@@ -109,12 +111,24 @@ impl Server {
 }
 
 /// Runs one job a core, which bounds memory. A job whose client leaves while it waits is not run.
-pub struct Lane(Arc<Semaphore>);
+///
+/// It has threads of its own, since an allocator keeps the most that each thread has ever needed.
+/// They are not rayon's, which would start a second job while the first waits with a lock held.
+pub struct Lane(mpsc::Sender<Box<dyn FnOnce() + Send>>);
 
 impl Lane {
     fn new() -> Self {
-        let cores = std::thread::available_parallelism().map_or(1, usize::from);
-        Self(Arc::new(Semaphore::new(cores)))
+        let (lane, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+        let jobs = Arc::new(Mutex::new(jobs));
+        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
+            let jobs = Arc::clone(&jobs);
+            let next = move || jobs.lock().ok()?.recv().ok();
+            // A job that panics drops its sender, which is how its request hears of it.
+            thread::spawn(move || {
+                std::iter::from_fn(next).for_each(|job| drop(catch_unwind(AssertUnwindSafe(job))));
+            });
+        }
+        Self(lane)
     }
 
     pub async fn run<T: Send + 'static>(
@@ -122,14 +136,12 @@ impl Lane {
         server: &Arc<Server>,
         job: impl FnOnce(&Server) -> Result<T, Fault> + Send + 'static,
     ) -> Result<T, Fault> {
-        let (server, turn) = (
-            Arc::clone(server),
-            Arc::clone(&self.0).acquire_owned().await,
-        );
-        let outcome = tokio::task::spawn_blocking(move || {
-            let _turn = turn;
-            job(&server)
-        });
+        let (server, (sender, outcome)) = (Arc::clone(server), oneshot::channel());
+        let _ = self.0.send(Box::new(move || {
+            if !sender.is_closed() {
+                let _ = sender.send(job(&server));
+            }
+        }));
         let panicked = |_| Fault::internal("the index may be damaged; run `likeness check`");
         outcome.await.map_err(panicked)?
     }
