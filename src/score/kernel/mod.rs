@@ -2,7 +2,7 @@
 //!
 //! The example is rounded to codes as well, so that a squared distance is
 //! `‖q‖² + ‖x‖² − 2·q·x` with an integer dot product. By the triangle inequality the true distance
-//! is within the example's rounding error of that, which is about 1% of a score.
+//! is within the example's rounding error of that, which is a few percent of a score.
 //!
 //! A register holds 8 regions of the example against 2 images, and each image's record is read
 //! straight through. So there is nothing to transpose, and a filtered search costs the same for each
