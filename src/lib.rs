@@ -12,10 +12,12 @@
 //! | Choose a descriptor, or bring your own vectors | [`describe`], [`signature`] |
 //! | Parse a filter that a person typed | [`filter`] |
 //! | Keep an index in step with folders of photos | `library`, with the feature of that name |
+//! | Offer that index on a web page | `serve`, with the feature of that name |
 //! | Measure quality | `eval`, with the feature of that name |
 //!
 //! The default feature builds the `likeness` program and all that it needs. An application sets
-//! `default-features = false`, and adds `library`, `neural`, `eval`, `schema` or `heif` as it wants them.
+//! `default-features = false`, and adds `library`, `serve`, `neural`, `eval`, `schema` or `heif` as it
+//! wants them.
 
 pub mod describe;
 mod error;
@@ -27,6 +29,8 @@ pub mod library;
 pub mod picture;
 pub mod score;
 pub mod search;
+#[cfg(feature = "serve")]
+pub mod serve;
 pub mod signature;
 pub mod store;
 mod vision;
@@ -50,7 +54,7 @@ mod manual {
             mod $page {}
         )*};
     }
-    pages!(applications descriptors duplicates filters library neural pictures);
+    pages!(applications descriptors duplicates filters library neural pictures web);
 
     #[doc = include_str!("../README.md")]
     mod readme {}

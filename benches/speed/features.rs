@@ -100,7 +100,12 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
         let (width, height) = picture.dimensions();
         let (example, crop) = (
             Some(Example::Picture(picture)),
-            Some([0, 0, width / 2, height / 2]),
+            Some(tantivy_likeness::picture::Window {
+                x: 0,
+                y: 0,
+                width: width / 2,
+                height: height / 2,
+            }),
         );
         let mut search = Search::default();
         search.example = example;

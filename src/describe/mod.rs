@@ -16,8 +16,8 @@
 //! # Ok::<(), tantivy_likeness::Error>(())
 //! ```
 
-pub mod classic;
-pub(crate) mod decimal;
+mod classic;
+mod decimal;
 mod descriptor;
 mod error;
 mod global;
@@ -30,10 +30,11 @@ pub(crate) mod projection;
 mod schema;
 mod settings;
 mod sketch;
-pub mod standard;
+pub(crate) mod standard;
 
 use image::GrayImage;
 
+pub use self::classic::ClassicSettings;
 pub use self::descriptor::Descriptor;
 pub use self::error::DescriptorError;
 pub(crate) use self::settings::Settings;
@@ -67,8 +68,16 @@ pub struct Download {
     pub total: u64,
 }
 
-/// The regions of a picture, before rounding.
+impl Download {
+    /// For a [`Describe::prepare`] that reports a download of its own.
+    pub fn new(received: u64, total: u64) -> Self {
+        Self { received, total }
+    }
+}
+
+/// The regions of a picture, before rounding. Make one from a `Vec<Region>`.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Segmentation {
     /// The regions.
     pub regions: Vec<Region>,

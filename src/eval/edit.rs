@@ -46,7 +46,7 @@ pub enum Edit {
 
 impl Edit {
     /// Every edit.
-    pub const ALL: [Self; 12] = [
+    pub const ALL: &[Self] = &[
         Self::Noise,
         Self::Shift,
         Self::Mirror,

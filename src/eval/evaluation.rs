@@ -10,8 +10,11 @@ use super::{
 };
 use crate::signature::Signature;
 
-/// What to measure. Time grows with the square of the number of photos, and memory with the number.
+/// What to measure. Start from the default.
+///
+/// Time grows with the square of the number of photos, and memory with the number.
 #[derive(Debug, Clone)]
+#[non_exhaustive]
 pub struct Evaluation {
     /// How many of the first hits a precision counts. The default is 20.
     pub cutoff: NonZeroUsize,
@@ -159,7 +162,7 @@ impl Evaluation {
                 Edit::ALL.iter().map(copy).collect::<Result<Vec<_>, _>>()
             })?;
             let (mut found, mut on_white) = (Vec::new(), None);
-            for (edit, copy) in Edit::ALL.into_iter().zip(copies.into_iter().flatten()) {
+            for (edit, copy) in Edit::ALL.iter().copied().zip(copies.into_iter().flatten()) {
                 found.push(scorer.rank(&copy, None, &photos.signatures)?[0] == source);
                 if edit == Edit::WhiteBorder {
                     on_white = Some((copy, photos.classes[source]));
@@ -175,7 +178,7 @@ impl Evaluation {
                     .filter_map(|(found, _)| found.get(index).copied()),
             ),
         };
-        report.edits = Edit::ALL.into_iter().enumerate().map(row).collect();
+        report.edits = Edit::ALL.iter().copied().enumerate().map(row).collect();
 
         let (on_white, classes): (Vec<_>, Vec<_>) = results
             .into_iter()

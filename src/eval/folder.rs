@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::EvalError;
 use crate::describe::{Descriptor, DescriptorError};
-use crate::picture::{Kind, Picture, PictureErrorKind, is_clutter};
+use crate::picture::{Kind, Picture, is_clutter, is_stray};
 use crate::signature::Signature;
 
 /// News of long work.
@@ -148,9 +148,7 @@ pub(super) fn with_picture<T>(
     {
         Ok(result) => Ok(Some(result)),
         Err(DescriptorError::Picture(error)) => {
-            let is_stray = Kind::of_extension(path) == Kind::Unknown
-                && matches!(error.kind(), PictureErrorKind::NotAPicture);
-            if !is_stray {
+            if !is_stray(path, &error) {
                 observer(Progress::Skipped(&error.in_file(path).into()));
             }
             Ok(None)

@@ -20,7 +20,10 @@ const RESTRAINT: Restraint = Restraint {
 ///
 /// It keeps the axes along which regions differ much between photos, and little between a photo
 /// and an edited copy. It needs no labels.
-pub fn fit_mobilenet(folder: impl AsRef<Path>, observer: Observer) -> Result<Vec<u8>, EvalError> {
+pub fn mobilenet_projection(
+    folder: impl AsRef<Path>,
+    observer: Observer,
+) -> Result<Vec<u8>, EvalError> {
     let mobilenet = Mobilenet::new(None);
     let edits = |number: usize| {
         [

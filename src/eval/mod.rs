@@ -21,7 +21,7 @@ mod edit;
 mod error;
 mod evaluation;
 mod folder;
-#[cfg(feature = "neural")]
+#[cfg(all(feature = "neural", feature = "unstable"))]
 mod mobilenet;
 mod report;
 mod scorer;
@@ -32,8 +32,10 @@ pub use self::edit::Edit;
 pub use self::error::EvalError;
 pub use self::evaluation::Evaluation;
 pub use self::folder::{LabelledPhotos, Observer, Progress};
-#[cfg(feature = "neural")]
-pub use self::mobilenet::fit_mobilenet;
+#[cfg(all(feature = "neural", feature = "unstable"))]
+pub use self::mobilenet::mobilenet_projection;
 pub use self::report::{ClassReport, CurvePoint, EditReport, FeedbackReport, Figures, Report};
 pub use self::scorer::Scorer;
 pub use self::standard::fit_standard;
+#[cfg(feature = "unstable")]
+pub use self::standard::standard_projection;

@@ -7,6 +7,8 @@ use ndarray::{Array1, Array2, s};
 use super::folder::steps;
 use super::variation::{Restraint, Variation};
 use super::{Edit, EvalError, Observer};
+use crate::describe::Descriptor;
+use crate::describe::standard::StandardSettings;
 use crate::describe::standard::features::{self, Features};
 use crate::describe::standard::view::View;
 use crate::picture::Picture;
@@ -25,20 +27,26 @@ const RESTRAINT: Restraint = Restraint {
 /// The histograms of a segment with a smaller share are too unsteady to learn from.
 const LEAST_SHARE: f32 = 0.1;
 
-/// Fits the projection of `standard` to the pictures under `folder`, which need no labels.
+/// `standard`, with its projection fitted to the pictures under `folder`, which need no labels.
 ///
 /// It keeps the axes along which segments differ much between pictures, and little between a
-/// picture and an edited copy. The same files give the same bytes on any number of threads.
+/// picture and an edited copy. The same files give the same descriptor on any number of threads.
 ///
 /// ```no_run
-/// use tantivy_likeness::describe::standard::StandardSettings;
-/// use tantivy_likeness::{Descriptor, eval};
-///
-/// let projection = eval::fit_standard("fabrics", &|_| ())?;
-/// let descriptor = Descriptor::try_from(StandardSettings::with_projection(&projection))?;
-/// # Ok::<(), eval::EvalError>(())
+/// let descriptor = tantivy_likeness::eval::fit_standard("fabrics", &|_| ())?;
+/// std::fs::write("fabrics.json", serde_json::to_vec(&descriptor)?)?;
+/// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
-pub fn fit_standard(folder: impl AsRef<Path>, observer: Observer) -> Result<Vec<u8>, EvalError> {
+pub fn fit_standard(folder: impl AsRef<Path>, observer: Observer) -> Result<Descriptor, EvalError> {
+    let settings = StandardSettings::with_projection(&standard_projection(folder, observer)?);
+    Ok(Descriptor::from_settings(&settings)?)
+}
+
+/// The bytes of the projection that `standard` has built in, when `folder` is its training set.
+pub fn standard_projection(
+    folder: impl AsRef<Path>,
+    observer: Observer,
+) -> Result<Vec<u8>, EvalError> {
     let segments = |picture: &Picture| {
         let all = Features::of(picture)?.segments.into_iter().flatten();
         Ok(all.filter(|segment| segment.size > LEAST_SHARE).collect())

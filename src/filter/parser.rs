@@ -1,5 +1,7 @@
 //! The parser's settings, and the names that it knows.
 
+use std::fmt;
+
 use serde::{Deserialize, Serialize};
 use tantivy::Index;
 use tantivy::query::{Query, QueryParser};
@@ -11,6 +13,7 @@ use super::{FilterError, MAX_LENGTH, logic, token};
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum ColumnKind {
     /// Words, or `true` and `false`.
     Text,
@@ -18,6 +21,16 @@ pub enum ColumnKind {
     Number,
     /// tantivy dates.
     Date,
+}
+
+impl fmt::Display for ColumnKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.pad(match self {
+            Self::Text => "text",
+            Self::Number => "number",
+            Self::Date => "date",
+        })
+    }
 }
 
 /// Turns a typed filter into a query on any tantivy index.

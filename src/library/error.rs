@@ -16,7 +16,7 @@ use crate::signature::SignatureError;
 #[non_exhaustive]
 #[allow(missing_docs, reason = "the messages say what the fields are")]
 pub enum LibraryError {
-    #[error("there is no index in {}; make one with `likeness index DIR`", .0.display())]
+    #[error("there is no index in {}", .0.display())]
     NotFound(PathBuf),
     #[error("{} holds something other than a likeness index; choose a new or empty folder", .0.display())]
     Occupied(PathBuf),
@@ -40,7 +40,7 @@ pub enum LibraryError {
     Index { path: PathBuf, cause: TantivyError },
     #[error("cannot use {}: {cause}", .path.display())]
     Io { path: PathBuf, cause: io::Error },
-    #[error("the index has nothing from {}; `likeness info` lists its folders", .0.display())]
+    #[error("the index has nothing from {}", .0.display())]
     NotIndexed(PathBuf),
     #[error("cannot exclude `{pattern}`: {cause}")]
     Pattern { pattern: String, cause: String },

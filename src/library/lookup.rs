@@ -59,7 +59,8 @@ impl Library {
     }
 
     /// The photos in a folder, at any depth. The folder need not be present.
-    pub fn under(&self, folder: &Path) -> Result<Box<dyn Query>, LibraryError> {
+    pub fn under(&self, folder: impl AsRef<Path>) -> Result<Box<dyn Query>, LibraryError> {
+        let folder = folder.as_ref();
         let spellings = Location::spellings(folder).map_err(LibraryError::io(folder))?;
         let inside = |folder: &Location| {
             let start = Term::from_field_bytes(self.fields.location, folder.bytes());
@@ -85,9 +86,9 @@ impl Library {
     pub fn find_path(
         &self,
         searcher: &Searcher,
-        path: &Path,
+        path: impl AsRef<Path>,
     ) -> Result<Option<DocAddress>, LibraryError> {
-        let state = self.state();
+        let (path, state) = (path.as_ref(), self.state());
         for location in Location::spellings(path).map_err(LibraryError::io(path))? {
             let roots = state
                 .roots

@@ -1,5 +1,9 @@
 //! The files and folders among photos that are nobody's photos.
 
+use std::path::Path;
+
+use super::{Kind, PictureError, PictureErrorKind};
+
 /// Recycle bins, snapshots and thumbnail caches of Windows, macOS, Synology and QNAP.
 const CLUTTER: [&str; 14] = [
     "$RECYCLE.BIN",
@@ -24,4 +28,11 @@ pub(crate) fn is_clutter(name: &[u8]) -> bool {
         || CLUTTER
             .iter()
             .any(|known| name.eq_ignore_ascii_case(known.as_bytes()))
+}
+
+/// Whether a file that failed never claimed to be a picture, by its name or by its content.
+pub(crate) fn is_stray(path: &Path, error: &PictureError) -> bool {
+    let is_empty = || path.metadata().is_ok_and(|file| file.len() == 0);
+    Kind::of_extension(path) == Kind::Unknown
+        && (matches!(error.kind(), PictureErrorKind::NotAPicture) || is_empty())
 }

@@ -1,9 +1,12 @@
 //! The metadata blocks inside a picture file.
 
 /// The raw metadata blocks of a picture file, whatever its format.
-#[derive(Debug, Clone, Default, PartialEq, Eq)]
-#[non_exhaustive]
-pub struct Embedded {
+#[derive(Default)]
+#[cfg_attr(
+    not(feature = "library"),
+    allow(dead_code, reason = "only a library reads captions")
+)]
+pub(crate) struct Embedded {
     /// EXIF, as a TIFF structure that starts with `II` or `MM`.
     pub exif: Option<Vec<u8>>,
     /// The XMP packet.
@@ -12,6 +15,7 @@ pub struct Embedded {
     pub iptc: Option<Vec<u8>>,
 }
 
+#[cfg_attr(not(feature = "library"), allow(dead_code, reason = "as above"))]
 impl Embedded {
     /// Finds the blocks without decoding any pixels. A block that is missing or damaged is `None`.
     pub fn read(bytes: &[u8]) -> Self {

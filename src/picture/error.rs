@@ -3,6 +3,8 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
+use super::Window;
+
 /// A picture could not be read or used. The message names the file, when there is one, and the cause.
 #[derive(Debug)]
 pub struct PictureError {
@@ -43,17 +45,21 @@ pub enum PictureErrorKind {
     Damaged(String),
     /// A crop is empty or reaches outside the picture.
     #[error(
-        "the crop {},{},{},{} (x, y, width, height) must be a non-empty part of the {width}×{height} picture",
-        crop[0], crop[1], crop[2], crop[3]
+        "the crop {crop} (x, y, width, height) must be a non-empty part of the {width}×{height} picture"
     )]
     Crop {
-        /// The x, y, width and height that were asked for.
-        crop: [u32; 4],
+        /// The part that was asked for.
+        crop: Window,
         /// The picture's width.
         width: u32,
         /// The picture's height.
         height: u32,
     },
+    /// Text that is not a [`Window`].
+    #[error(
+        "`{0}` is not a crop; give four whole numbers of pixels from 0 up, as in 400,250,300,200"
+    )]
+    MalformedCrop(String),
     /// A width or height of zero.
     #[error("a picture cannot be {width}×{height}: both sides must be at least 1")]
     NoPixels {
@@ -84,7 +90,7 @@ impl PictureError {
     }
 
     /// Names the file that the bytes came from.
-    pub fn in_file(mut self, path: impl Into<PathBuf>) -> Self {
+    pub(crate) fn in_file(mut self, path: impl Into<PathBuf>) -> Self {
         self.path = Some(path.into());
         self
     }

@@ -4,8 +4,7 @@ use std::path::Path;
 
 /// What a file's extension says before the file is opened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-#[non_exhaustive]
-pub enum Kind {
+pub(crate) enum Kind {
     /// Plainly something else: a video, a document, an archive, a sidecar.
     NotAPicture,
     /// A picture format's extension. The content decides the format, and content of no known format is a fault worth reporting.
@@ -42,6 +41,25 @@ impl Kind {
             Self::NotAPicture
         } else {
             Self::Unknown
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn extensions_in_any_case() {
+        for (name, kind) in [
+            ("a.JPeG", Kind::Picture),
+            ("a.Nef", Kind::CameraRaw),
+            ("a.mov", Kind::NotAPicture),
+            ("a.jpg.xmp", Kind::NotAPicture),
+            ("a", Kind::Unknown),
+            ("a.jpg_large", Kind::Unknown),
+        ] {
+            assert_eq!(Kind::of_extension(Path::new(name)), kind);
         }
     }
 }

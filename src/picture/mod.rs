@@ -24,6 +24,7 @@ mod format;
 mod kind;
 mod limits;
 mod pixels;
+mod window;
 
 use std::borrow::Cow;
 use std::fmt;
@@ -33,18 +34,18 @@ use std::sync::Arc;
 use image::{DynamicImage, RgbImage};
 
 #[cfg(any(feature = "eval", feature = "library"))]
-pub(crate) use clutter::is_clutter;
-pub use embedded::Embedded;
-pub use error::{PictureError, PictureErrorKind};
-pub use file::{FileBytes, read_file};
-pub use kind::Kind;
-pub use limits::{MAX_FILE_BYTES, MAX_PIXELS};
-
-use limits::checked_area;
-use pixels::{Window, resample, scale_to_area, scaled};
+pub(crate) use self::clutter::{is_clutter, is_stray};
+pub(crate) use self::embedded::Embedded;
+pub use self::error::{PictureError, PictureErrorKind};
+pub(crate) use self::file::FileBytes;
+pub(crate) use self::kind::Kind;
+use self::limits::checked_area;
+pub use self::limits::{MAX_FILE_BYTES, MAX_PIXELS};
+use self::pixels::{resample, scale_to_area, scaled};
+pub use self::window::Window;
 
 /// The area that a large picture is ready to give without being decoded again.
-const READY_AREA: u32 = 384 * 256;
+pub(crate) const READY_AREA: u32 = 384 * 256;
 
 /// Upright sRGB pixels. Cloning is cheap.
 ///
@@ -67,12 +68,18 @@ struct Original {
 impl Picture {
     /// Reads and decodes a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, PictureError> {
-        read_file(path.as_ref())?.decode()
+        FileBytes::read(path.as_ref())?.decode(None, READY_AREA)
+    }
+
+    /// Reads a file and decodes a part of it. For a large file, that is quicker than
+    /// [`open`](Self::open) and then [`crop`](Self::crop).
+    pub fn open_part(path: impl AsRef<Path>, part: Window) -> Result<Self, PictureError> {
+        FileBytes::read(path.as_ref())?.decode(Some(part), READY_AREA)
     }
 
     /// Decodes a file's content.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, PictureError> {
-        Self::decode(Arc::new(bytes.into()), None)
+        Self::decode(Arc::new(bytes.into()), None, READY_AREA)
     }
 
     /// Takes sRGB pixels, row after row.
@@ -86,10 +93,17 @@ impl Picture {
         })
     }
 
-    fn decode(bytes: Arc<Vec<u8>>, window: Option<Window>) -> Result<Self, PictureError> {
-        let scale = |whole| scale_to_area(window.map_or(whole, Window::size), READY_AREA);
+    /// Decodes a part of a file, or all of it, ready to give `area` pixels. Signatures depend on
+    /// that, so a picture that is to be described takes [`READY_AREA`].
+    pub(crate) fn decode(
+        bytes: Arc<Vec<u8>>,
+        window: Option<Window>,
+        area: u32,
+    ) -> Result<Self, PictureError> {
+        let scale = |whole| scale_to_area(window.map_or(whole, Window::size), area);
         let raster = decode::raster(&bytes, &scale)?;
-        let window = window.unwrap_or(Window::whole(raster.upright_size()));
+        let whole = raster.upright_size();
+        let window = window.unwrap_or(Window::whole(whole)).inside(whole)?;
         let pixels = Arc::new(raster.upright(window, scale(window.size()))?);
         let original = (pixels.dimensions() != window.size()).then_some(Original { bytes, window });
         Ok(Self { pixels, original })
@@ -105,25 +119,13 @@ impl Picture {
     /// A part of the picture, in pixels of the upright original.
     pub fn crop(&self, x: u32, y: u32, width: u32, height: u32) -> Result<Self, PictureError> {
         let whole = self.dimensions();
-        if width == 0
-            || height == 0
-            || x.saturating_add(width) > whole.0
-            || y.saturating_add(height) > whole.1
-        {
-            let crop = [x, y, width, height];
-            return Err(PictureErrorKind::Crop {
-                crop,
-                width: whole.0,
-                height: whole.1,
-            }
-            .into());
-        }
         let part = Window {
             x,
             y,
             width,
             height,
-        };
+        }
+        .inside(whole)?;
         let original = self
             .original
             .as_ref()
@@ -138,7 +140,7 @@ impl Picture {
         let held = part.rescaled(whole, self.pixels.dimensions());
         match original {
             Some(Original { bytes, window }) if held.width * held.height < READY_AREA => {
-                Self::decode(bytes, Some(window))
+                Self::decode(bytes, Some(window), READY_AREA)
             }
             original => Ok(Self {
                 pixels: Arc::new(resample(&self.pixels, held, held.size())?),

@@ -20,6 +20,8 @@ pub enum QueryError {
     Recall(f32),
     #[error("there is no source `{0}`; choose among regions, homogram, color and energy")]
     UnknownSource(String),
+    #[error("`{0}` is not of the form color=0.3")]
+    Malformed(String),
     #[error("`{}` is given twice", names(.0))]
     Repeated(Vec<Source>),
     #[error("the measure of `{}` must lie between 0 and 1, not {value}", names(.subset))]

@@ -6,6 +6,7 @@ use super::{FuzzyMeasure, Rank};
 ///
 /// The default is the Sugeno integral over [`FuzzyMeasure::default`].
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Fusion {
     /// The sources, and how much each subset of them matters.
     pub measure: FuzzyMeasure,
@@ -17,6 +18,7 @@ pub struct Fusion {
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(rename_all = "lowercase")]
+#[non_exhaustive]
 pub enum Integral {
     /// A weighted median. It often lands on a value of the measure, so equal scores are put in the
     /// order of the Choquet integral.

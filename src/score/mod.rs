@@ -29,6 +29,7 @@ mod measure;
 mod plain;
 mod query;
 pub(crate) mod sieve;
+mod text;
 
 pub use self::error::QueryError;
 pub use self::explanation::{Decider, Explanation, FusionExplanation, RegionMatch, SourceScore};

@@ -22,6 +22,7 @@ pub struct Metric {
 
 /// The rule for λ, the most that a region of the example can add to the score.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[non_exhaustive]
 pub enum Significance {
     /// Its share of the example. A part of a picture then finds the whole.
     ExampleShare,

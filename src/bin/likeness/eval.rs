@@ -39,19 +39,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args, common: &crate::Common) -> anyhow::Result<()> {
-    let Args {
-        cutoff,
-        with_self,
-        edits,
-        feedback,
-        ..
-    } = args;
-    let evaluation = Evaluation {
-        cutoff,
-        with_self,
-        edits,
-        feedback,
-    };
+    let mut evaluation = Evaluation::default();
+    evaluation.cutoff = args.cutoff;
+    evaluation.with_self = args.with_self;
+    evaluation.edits = args.edits;
+    evaluation.feedback = args.feedback;
     let descriptor = args.descriptor.chosen()?.unwrap_or_default();
     let report = showing_progress(|observer| {
         let photos = LabelledPhotos::read(&args.folder, &descriptor, observer)?;

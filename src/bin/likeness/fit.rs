@@ -5,9 +5,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, Result, ensure};
-use tantivy_likeness::Descriptor;
-use tantivy_likeness::describe::standard::StandardSettings;
-use tantivy_likeness::eval::{fit_mobilenet, fit_standard};
+use tantivy_likeness::eval::fit_standard;
 
 use crate::eval::showing_progress;
 
@@ -24,12 +22,6 @@ pub struct Args {
     /// Write the descriptor to this new file
     #[arg(long, short, value_name = "FILE.json")]
     output: PathBuf,
-    /// Write only the projection's bytes, as they are compiled in
-    #[arg(long)]
-    raw: bool,
-    /// Fit the projection that is compiled into mobilenet instead, and write its bytes
-    #[arg(long, hide = true)]
-    mobilenet: bool,
 }
 
 pub fn run(args: Args, _: &crate::Common) -> Result<()> {
@@ -41,17 +33,8 @@ pub fn run(args: Args, _: &crate::Common) -> Result<()> {
     );
     let folder = std::path::absolute(&args.output)?.with_file_name("");
     ensure!(folder.is_dir(), "{}: its folder does not exist", failure());
-    let mut bytes = showing_progress(|observer| {
-        if args.mobilenet {
-            fit_mobilenet(&args.folder, observer)
-        } else {
-            fit_standard(&args.folder, observer)
-        }
-    })?;
-    if !(args.raw || args.mobilenet) {
-        let descriptor = Descriptor::try_from(StandardSettings::with_projection(&bytes))?;
-        bytes = serde_json::to_vec_pretty(&descriptor)?;
-    }
+    let descriptor = showing_progress(|observer| fit_standard(&args.folder, observer))?;
+    let bytes = serde_json::to_vec_pretty(&descriptor)?;
     let written = File::create_new(&args.output).and_then(|mut file| file.write_all(&bytes));
     written.with_context(failure)
 }

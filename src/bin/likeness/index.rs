@@ -11,7 +11,7 @@ use indicatif::ProgressBar;
 use tantivy_likeness::library::{Absence, Event, Library, LibraryError, Summary, SyncOptions};
 
 use crate::terminal::{self, counted, remark};
-use crate::{Common, descriptor};
+use crate::{Common, advice, descriptor};
 
 /// The exit code of a program that Ctrl-C has stopped.
 const INTERRUPTED: i32 = 130;
@@ -169,6 +169,9 @@ fn warnings(summary: &Summary) -> Vec<String> {
             table.unmatched,
             table.ambiguous,
         ));
+        if table.matched == 0 && table.unmatched > 0 {
+            lines.push(format!("{path}: {}", advice::METADATA_KEY));
+        }
     }
     for folder in &summary.absent {
         let mut line = format!("{} {}", folder.path.display(), folder.cause);
@@ -187,7 +190,7 @@ fn warnings(summary: &Summary) -> Vec<String> {
     }
     if summary.skipped > 0 {
         let formats = summary.unsupported.iter();
-        let formats = formats.map(|(format, &count)| format!(", {} as unreadable {format}", count));
+        let formats = formats.map(|(format, count)| format!(", {count} as unreadable {format}"));
         let (skipped, formats) = (counted(summary.skipped, "file"), String::from_iter(formats));
         lines.push(format!(
             "{skipped} skipped{formats}; `likeness info --skipped` lists the damaged and unsupported ones"
@@ -205,7 +208,7 @@ fn totals(summary: &Summary) -> String {
         (summary.skipped, "skipped"),
     ];
     let changes = counts.iter().filter(|(count, _)| *count > 0);
-    let changes = Vec::from_iter(changes.map(|&(count, what)| format!("{} {what}", count)));
+    let changes = Vec::from_iter(changes.map(|(count, what)| format!("{count} {what}")));
     let changes = if changes.is_empty() {
         "no changes".to_owned()
     } else {

@@ -4,7 +4,6 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use indicatif::HumanBytes;
-use tantivy_likeness::filter::ColumnKind;
 use tantivy_likeness::library::{Column, Folder, Library, fields};
 
 use crate::Common;
@@ -113,11 +112,6 @@ impl Info {
             .try_for_each(|file| line("metadata", file))?;
         line("fields", &self.fields.join(", "))?;
         for Column { name, kind, .. } in &self.columns {
-            let kind = match kind {
-                ColumnKind::Text => "text",
-                ColumnKind::Number => "number",
-                ColumnKind::Date => "date",
-            };
             line("column", &format_args!("{name} ({kind})"))?;
         }
         Ok(())

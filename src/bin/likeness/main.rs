@@ -1,5 +1,6 @@
 //! The `likeness` program: search folders of photos by example.
 
+mod advice;
 mod check;
 mod descriptor;
 mod duplicates;
@@ -18,7 +19,6 @@ mod search;
 mod serve;
 mod sheet;
 mod terminal;
-mod thumbnail;
 
 use std::process::ExitCode;
 

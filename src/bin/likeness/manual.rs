@@ -1,57 +1,33 @@
 //! Tests that keep `schema/` in step with the types that become JSON, and the docs with the flags.
 
+#[path = "../../../tests/schemas/mod.rs"]
+mod schemas;
+
 use std::path::Path;
 
 use clap::Parser;
-use schemars::generate::SchemaSettings;
-use schemars::{JsonSchema, Schema};
-use tantivy_likeness::library::{DuplicateGroup, Found, Health, Photo, Skipped, Summary};
-use tantivy_likeness::{Descriptor, eval, score};
+use tantivy_likeness::library::{DuplicateGroup, Found, Health, Skipped, Summary};
+use tantivy_likeness::{Descriptor, eval};
 
-use crate::serve::{self, api};
-use crate::{Cli, export, info, regions, remove};
+use self::schemas::{assert_output, assert_stored};
+use crate::{Cli, export, info, regions, remove, serve};
 
 const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 
-fn output<T: JsonSchema>() -> Schema {
-    let settings = SchemaSettings::default().for_serialize();
-    settings.into_generator().into_root_schema_for::<T>()
-}
-
 #[test]
 fn the_schemas_describe_the_code() {
-    let schemas = [
-        ("descriptor", schemars::schema_for!(Descriptor)),
-        ("check", output::<Health>()),
-        ("duplicates", output::<DuplicateGroup>()),
-        ("eval", output::<eval::Report>()),
-        ("export", output::<export::Exported>()),
-        ("index", output::<Summary>()),
-        ("info", output::<info::Info>()),
-        ("info-skipped", output::<Skipped>()),
-        ("regions", output::<regions::RegionLine>()),
-        ("remove", output::<remove::Removal>()),
-        ("search", output::<Found>()),
-        ("serve", output::<serve::Listening>()),
-        ("api-describe", output::<serve::upload::Described>()),
-        ("api-error", output::<serve::fault::Fault>()),
-        ("api-explanation", output::<score::Explanation>()),
-        ("api-index", output::<api::Overview>()),
-        ("api-keywords", output::<api::Counts>()),
-        ("api-photo", output::<api::Checked<Photo>>()),
-        ("api-search", output::<api::Hits>()),
-    ];
-    for (name, schema) in schemas {
-        let path = Path::new(ROOT).join(format!("schema/{name}.json"));
-        if std::env::var_os("UPDATE_SCHEMAS").is_some() {
-            std::fs::write(&path, serde_json::to_string_pretty(&schema).unwrap() + "\n").unwrap();
-        }
-        let stored: Schema = serde_json::from_slice(&std::fs::read(&path).unwrap()).unwrap();
-        assert!(
-            stored == schema,
-            "{name}.json is stale; run this with UPDATE_SCHEMAS=1"
-        );
-    }
+    assert_stored("descriptor", &schemars::schema_for!(Descriptor));
+    assert_output::<Health>("check");
+    assert_output::<DuplicateGroup>("duplicates");
+    assert_output::<eval::Report>("eval");
+    assert_output::<export::Exported>("export");
+    assert_output::<Summary>("index");
+    assert_output::<info::Info>("info");
+    assert_output::<Skipped>("info-skipped");
+    assert_output::<regions::RegionLine>("regions");
+    assert_output::<remove::Removal>("remove");
+    assert_output::<Found>("search");
+    assert_output::<serve::Listening>("serve");
 }
 
 #[test]

@@ -3,12 +3,14 @@
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Result, ensure};
 use tantivy_likeness::library::{Example, Found, Library, LibraryError, Search};
+use tantivy_likeness::picture::Window;
 use tantivy_likeness::score::Explanation;
 use tantivy_likeness::signature::Bounds;
 
 use crate::Common;
+use crate::advice::advised;
 use crate::scoring::Scoring;
 use crate::sheet::{self, Sheet};
 use crate::terminal::{self, Safe};
@@ -27,8 +29,8 @@ pub struct Args {
     #[arg(long, value_name = "PHOTO", conflicts_with = "image")]
     more_like: Option<PathBuf>,
     /// Look for a part of the picture, in its upright pixels
-    #[arg(long, value_name = "X,Y,W,H", value_parser = crop, allow_hyphen_values = true)]
-    crop: Option<[u32; 4]>,
+    #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
+    crop: Option<Window>,
     /// A picture of the kind that is wanted; may be repeated
     #[arg(long, value_name = "IMAGE")]
     like: Vec<PathBuf>,
@@ -128,7 +130,7 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     if hits.is_empty() && !common.json {
         terminal::remark(match &search.folder {
             Some(folder) if library.under(folder)?.count(&library.searcher())? == 0 => {
-                LibraryError::NotIndexed(folder.clone()).to_string()
+                advised(LibraryError::NotIndexed(folder.clone()))
             }
             _ => "no photo matches".to_owned(),
         });
@@ -141,14 +143,6 @@ fn stored(library: &Library, path: &Path) -> Result<Example> {
     let address = library.find_path(&searcher, path)?;
     let address = address.ok_or_else(|| LibraryError::NotIndexed(path.to_owned()))?;
     Ok(Example::Photo(library.photo(&searcher, address)?.id))
-}
-
-pub fn crop(text: &str) -> Result<[u32; 4]> {
-    let numbers = text.split(',').map(|number| number.trim().parse().ok());
-    let numbers: Option<Vec<_>> = numbers.collect();
-    numbers
-        .and_then(|numbers| numbers.try_into().ok())
-        .context("give four whole numbers of pixels from 0 up, as in 400,250,300,200")
 }
 
 fn write_hit(out: &mut impl Write, hit: &Found) -> io::Result<()> {

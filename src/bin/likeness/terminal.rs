@@ -7,6 +7,8 @@ use std::process::ExitCode;
 
 use indicatif::{ProgressBar, ProgressStyle};
 
+use crate::advice::advised;
+
 /// Shows text with its control characters escaped, so that a file name or a keyword cannot steer
 /// the terminal.
 pub struct Safe<T>(pub T);
@@ -25,7 +27,7 @@ impl<T: Display> Display for Safe<T> {
 
 /// `1 photo`, or `12 photos`.
 pub fn counted(count: u64, noun: &str) -> String {
-    format!("{} {noun}{}", count, if count == 1 { "" } else { "s" })
+    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
 
 /// Standard output, buffered. Flush it, so that a failed write is an error.
@@ -65,12 +67,13 @@ pub fn finish(command: impl FnOnce() -> anyhow::Result<()>) -> ExitCode {
     panic::set_hook(Box::new(|panic| {
         let cause = panic.payload_as_str().unwrap_or("no cause given");
         remark(format_args!("likeness: unexpected failure: {cause}"));
+        remark("likeness: if this command read an index, run `likeness check` on it");
     }));
     match panic::catch_unwind(AssertUnwindSafe(command)) {
         Ok(Ok(())) => return ExitCode::SUCCESS,
         Ok(Err(error)) if is_broken_pipe(&error) => return ExitCode::SUCCESS,
-        Ok(Err(error)) => remark(format_args!("likeness: {error:#}")),
-        Err(_) => remark("likeness: if this command read an index, run `likeness check` on it"),
+        Ok(Err(error)) => remark(format_args!("likeness: {}", advised(error))),
+        Err(_) => {}
     }
     ExitCode::FAILURE
 }

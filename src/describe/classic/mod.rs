@@ -15,17 +15,10 @@ use crate::signature::{Metric, Region, Significance};
 use crate::vision::{color, extent};
 
 /// The settings of `classic`: the weights that the thesis names and gives no values for.
-///
-/// ```
-/// use tantivy_likeness::{Descriptor, describe::classic::ClassicSettings};
-///
-/// let equal_channels = ClassicSettings { channel_weights: [1.0 / 3.0; 3], ..Default::default() };
-/// assert_ne!(Descriptor::try_from(equal_channels)?, Descriptor::classic());
-/// # Ok::<(), tantivy_likeness::describe::DescriptorError>(())
-/// ```
 #[derive(Debug, Clone, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
+#[non_exhaustive]
 pub struct ClassicSettings {
     /// (3.7): the weight of Y, then of each of the eight I and Q features, when clustering.
     #[serde(with = "decimal")]

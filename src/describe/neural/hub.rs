@@ -77,10 +77,7 @@ impl HubFile {
         let mut body = response.into_body().into_reader().take(self.len + 1);
         let mut content = Vec::new();
         while body.by_ref().take(1 << 16).read_to_end(&mut content)? > 0 {
-            progress(Download {
-                received: self.len.min(content.len() as u64),
-                total: self.len,
-            });
+            progress(Download::new(self.len.min(content.len() as u64), self.len));
         }
         match file::sha256([&content[..]]) == self.sha256 {
             true => Ok(content),

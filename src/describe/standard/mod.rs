@@ -19,11 +19,11 @@ use base64::prelude::*;
 use self::cells::SEGMENTS;
 use self::features::Features;
 use self::view::{DIMENSIONS, Projections, View};
-use super::{BoxError, Describe, Descriptor, DescriptorError, Segmentation, Settings};
+use super::{BoxError, Describe, DescriptorError, Segmentation, Settings};
 use crate::picture::Picture;
 use crate::signature::{Metric, Region};
 
-/// Written by `likeness fit --raw`; `docs/descriptors.md` has the command.
+/// Written by `examples/refit`.
 static BUILT_IN: LazyLock<Projections> = LazyLock::new(|| {
     let projections = Projections::decode(include_bytes!("projection.bin"));
     projections.expect("the built-in projection has the shape of the features")
@@ -40,14 +40,15 @@ const TEXTURE_SHARE: f32 = 0.24;
 #[derive(Debug, Clone, Default, serde::Serialize, serde::Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(default, deny_unknown_fields)]
-pub struct StandardSettings {
+pub(crate) struct StandardSettings {
     /// A projection of your own, in base64, in place of the built-in one. `likeness fit` makes it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    pub projection: Option<String>,
+    projection: Option<String>,
 }
 
+#[cfg(feature = "eval")]
 impl StandardSettings {
-    /// The settings with a projection that `eval::fit_standard` returned.
+    /// The settings with the bytes of a projection for each [`View`].
     pub fn with_projection(bytes: &[u8]) -> Self {
         let projection = Some(BASE64_STANDARD.encode(bytes));
         Self { projection }
@@ -64,20 +65,12 @@ impl Settings for StandardSettings {
             let projections = bytes.and_then(|bytes| Projections::decode(&bytes));
             projections.ok_or(DescriptorError::Setting {
                 name: "projection",
-                expected: "as `likeness fit` wrote it",
+                expected: "exactly as it was fitted",
             })
         };
         let own = self.projection.as_ref().map(decode).transpose()?;
         let metric = Metric::cosine(DIMENSIONS, SCALE)?.with_max_regions(SEGMENTS + 3)?;
         Ok((metric.with_views(3), Some(Arc::new(Standard { own }))))
-    }
-}
-
-impl TryFrom<StandardSettings> for Descriptor {
-    type Error = DescriptorError;
-
-    fn try_from(settings: StandardSettings) -> Result<Self, DescriptorError> {
-        Self::from_settings(&settings)
     }
 }
 

@@ -6,7 +6,7 @@ use tantivy::{DocAddress, Searcher};
 
 use super::{Search, SearchError};
 use crate::library::Library;
-use crate::picture::Picture;
+use crate::picture::{Picture, Window};
 use crate::score::{ImageQuery, QueryError};
 use crate::signature::Signature;
 
@@ -66,7 +66,7 @@ impl Library {
         &self,
         searcher: &Searcher,
         example: &Example,
-        crop: Option<[u32; 4]>,
+        crop: Option<Window>,
     ) -> Result<Signature, SearchError> {
         let picture = match (example, crop) {
             (Example::Signature(signature) | Example::PartOf(_, signature), None) => {
@@ -76,17 +76,17 @@ impl Library {
                 return Err(SearchError::CroppedSignature);
             }
             (&Example::Photo(id), None) => return self.stored_signature(searcher, id),
-            (&Example::Photo(id), Some(_)) => &self
+            (&Example::Photo(id), Some(part)) => self
                 .photo(searcher, self.address(searcher, id)?)?
-                .picture()?,
-            (Example::File(path), _) => &Picture::open(path)?,
-            (Example::Picture(picture), _) => picture,
+                .part(part)?,
+            (Example::File(path), None) => Picture::open(path)?,
+            (Example::File(path), Some(part)) => Picture::open_part(path, part)?,
+            (Example::Picture(picture), None) => picture.clone(),
+            (Example::Picture(picture), Some(part)) => {
+                picture.crop(part.x, part.y, part.width, part.height)?
+            }
         };
-        let picture = match crop {
-            Some([x, y, width, height]) => &picture.crop(x, y, width, height)?,
-            None => picture,
-        };
-        Ok(self.field().describe(picture)?)
+        Ok(self.field().describe(&picture)?)
     }
 
     pub(super) fn stored_signature(

@@ -15,6 +15,7 @@ pub use self::error::SearchError;
 pub use self::example::Example;
 use super::fields::{CONTENT, ID, LOCATION};
 use super::{Library, LibraryError, Photo};
+use crate::picture::Window;
 use crate::score::{Explanation, Fusion, ImageQuery, QueryError};
 use crate::search::TopImages;
 
@@ -24,8 +25,8 @@ use crate::search::TopImages;
 pub struct Search {
     /// The picture to look for. An [`Example::Photo`] is left out of its own results.
     pub example: Option<Example>,
-    /// The part of the example to look for: x, y, width and height, in its upright pixels.
-    pub crop: Option<[u32; 4]>,
+    /// The part of the example to look for.
+    pub crop: Option<Window>,
     /// More pictures of the kind that is wanted.
     pub liked: Vec<Example>,
     /// Pictures of a kind that is not.

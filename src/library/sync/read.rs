@@ -15,7 +15,7 @@ use crate::library::entries::Entry;
 use crate::library::record::{self, Record};
 use crate::library::skipped::Failure;
 use crate::library::{Library, LibraryError, Skipped};
-use crate::picture::{self, FileBytes, Kind, PictureError, PictureErrorKind};
+use crate::picture::{FileBytes, PictureError, PictureErrorKind, READY_AREA, is_stray};
 use crate::signature::Signature;
 
 pub(super) enum Outcome {
@@ -45,7 +45,7 @@ pub(super) struct Reader<'a> {
 
 /// A file's bytes and their hash.
 pub(super) fn content(path: &Path) -> Result<(FileBytes, u64), PictureError> {
-    let bytes = picture::read_file(path)?;
+    let bytes = FileBytes::read(path)?;
     let hash = record::content(&bytes);
     Ok((bytes, hash))
 }
@@ -83,7 +83,7 @@ impl Reader<'_> {
             PictureErrorKind::Unsupported { format, .. } => {
                 Outcome::Failed(failed(reason, Some(format)))
             }
-            _ if is_no_claimant(file, &error) => Outcome::Failed(Failure {
+            _ if is_stray(&file.location.path(), &error) => Outcome::Failed(Failure {
                 reason: None,
                 ..failed(reason, None)
             }),
@@ -138,7 +138,7 @@ impl Reader<'_> {
         }
         let describe = || {
             record.embedded = Caption::embedded(&bytes);
-            let picture = bytes.decode()?;
+            let picture = bytes.decode(None, READY_AREA)?;
             (record.width, record.height) = picture.dimensions();
             self.library.field().describe(&picture)
         };
@@ -149,12 +149,6 @@ impl Reader<'_> {
         });
         Ok((signature?, true))
     }
-}
-
-/// Whether neither a file's name nor its content says that it is a picture.
-fn is_no_claimant(file: &File, error: &PictureError) -> bool {
-    Kind::of_extension(&file.location.path()) == Kind::Unknown
-        && (matches!(error.kind(), PictureErrorKind::NotAPicture) || file.stamp.size == 0)
 }
 
 /// While a sidecar cannot be used, the photo keeps what it had from it, and each sync tries again.

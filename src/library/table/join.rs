@@ -138,8 +138,7 @@ impl Table {
 
 fn advice(folder: &Path) -> String {
     format!(
-        "paths are taken from {}; to match file names wherever they are, name the column with \
-         --metadata-key",
+        "paths are taken from {}; to match file names wherever they are, name the column as the key",
         folder.display()
     )
 }

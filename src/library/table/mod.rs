@@ -38,7 +38,7 @@ pub enum TableError {
     Empty,
     #[error(
         "it has no column `{wanted}`, only: {}; call the column of paths `path`, or name the column \
-         of file names with --metadata-key",
+         of file names as the key",
         .found.join(", ")
     )]
     NoKey { wanted: String, found: Vec<String> },

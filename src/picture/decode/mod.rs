@@ -17,8 +17,8 @@ pub(super) use simple::flatten;
 
 use super::format::Format;
 use super::limits::{MAX_FILE_BYTES, Share, at_most};
-use super::pixels::{Window, resample, scaled, turned};
-use super::{Embedded, PictureErrorKind};
+use super::pixels::{resample, scaled, turned};
+use super::{Embedded, PictureErrorKind, Window};
 
 type Result<T> = std::result::Result<T, PictureErrorKind>;
 

@@ -1,6 +1,5 @@
 //! All that is learned comes from the training photos, and can be learned again.
 
-use tantivy_likeness::describe::standard::StandardSettings;
 use tantivy_likeness::eval::{LabelledPhotos, fit_standard};
 use tantivy_likeness::{Descriptor, Fusion, FuzzyMeasure, ImageQuery, Signature, Source};
 
@@ -18,12 +17,8 @@ fn training(descriptor: &Descriptor) -> Vec<Signature> {
 #[test]
 #[ignore = "needs LIKENESS_DATA"]
 fn the_built_in_projection_is_that_of_the_training_photos() {
-    let bytes = fit_standard(crate::data().join("training"), &|_| ()).unwrap();
-    let (refitted, built_in) = (
-        StandardSettings::with_projection(&bytes),
-        Descriptor::standard(),
-    );
-    let refitted = Descriptor::try_from(refitted).unwrap();
+    let refitted = fit_standard(crate::data().join("training"), &|_| ()).unwrap();
+    let built_in = Descriptor::standard();
     for number in 0..8 {
         let [one, other] = [&refitted, &built_in].map(|descriptor| {
             let found = descriptor.segment(&picture(scene(number).image)).unwrap();

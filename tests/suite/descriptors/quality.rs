@@ -1,11 +1,17 @@
 //! Floors under the figures of `docs/quality.md`.
 
-use tantivy_likeness::describe::classic::ClassicSettings;
+use tantivy_likeness::describe::ClassicSettings;
 use tantivy_likeness::eval::{Edit, Evaluation, LabelledPhotos, Report, Scorer};
 use tantivy_likeness::{Descriptor, Fusion, FuzzyMeasure};
 
 fn read(set: &str, descriptor: &Descriptor) -> LabelledPhotos {
     LabelledPhotos::read(crate::data().join(set), descriptor, &|_| ()).unwrap()
+}
+
+fn measuring(choose: impl FnOnce(&mut Evaluation)) -> Evaluation {
+    let mut evaluation = Evaluation::default();
+    choose(&mut evaluation);
+    evaluation
 }
 
 fn run(evaluation: Evaluation, photos: &LabelledPhotos, scorer: &Scorer) -> Report {
@@ -45,10 +51,7 @@ fn standard_beats_lire_on_each_set_and_fusion_keeps_up() {
 fn standard_finds_the_sources_of_edited_copies() {
     let photos = read("corel-1000", &Descriptor::standard());
     let report = run(
-        Evaluation {
-            edits: true,
-            ..Default::default()
-        },
+        measuring(|plan| plan.edits = true),
         &photos,
         &Scorer::default(),
     );
@@ -68,14 +71,7 @@ fn standard_finds_the_sources_of_edited_copies() {
 fn feedback_helps_with_or_without_fusion_and_the_papers_fusion_works_alone() {
     let photos = read("corel-1000", &Descriptor::standard());
     for scorer in [Scorer::default(), fused(FuzzyMeasure::default())] {
-        let report = run(
-            Evaluation {
-                feedback: true,
-                ..Default::default()
-            },
-            &photos,
-            &scorer,
-        );
+        let report = run(measuring(|plan| plan.feedback = true), &photos, &scorer);
         let feedback = report.feedback.unwrap();
         assert!(feedback.with >= feedback.without + 0.15, "{feedback:?}");
     }
@@ -90,16 +86,10 @@ fn feedback_helps_with_or_without_fusion_and_the_papers_fusion_works_alone() {
 #[test]
 #[ignore = "needs LIKENESS_DATA"]
 fn classic_repeats_the_three_experiments_of_the_thesis() {
-    let with_self = || Evaluation {
-        with_self: true,
-        ..Default::default()
-    };
+    let with_self = || measuring(|plan| plan.with_self = true);
     let photos = read("corel-1000", &Descriptor::classic());
     let report = run(
-        Evaluation {
-            edits: true,
-            ..with_self()
-        },
+        measuring(|plan| (plan.with_self, plan.edits) = (true, true)),
         &photos,
         &Scorer::default(),
     );
@@ -125,10 +115,8 @@ fn classic_repeats_the_three_experiments_of_the_thesis() {
     );
 
     let texture = Scorer::query(|query| query.with_weights(&[0.0, 1.2]));
-    let equal = ClassicSettings {
-        channel_weights: [1.0 / 3.0; 3],
-        ..Default::default()
-    };
+    let mut equal = ClassicSettings::default();
+    equal.channel_weights = [1.0 / 3.0; 3];
     let equal = read("corel-1000", &equal.try_into().unwrap());
     let [emphasised, equal] =
         [photos, equal].map(|photos| run(with_self(), &photos, &texture).overall.precision);

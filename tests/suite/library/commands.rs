@@ -164,6 +164,7 @@ fn check_fails_on_a_damaged_index_and_index_does_not_build_on_it() {
 fn mistakes_say_what_to_do_and_leave_no_index_behind() {
     let scratch = folder();
     scratch.write("book.xlsx", "PK\x03\x04");
+    scratch.write("codes.csv", "sku,keywords\n1,red\n");
     for (arguments, advice) in [
         ("index", "likeness index DIR"),
         ("info", "likeness index DIR"),
@@ -173,6 +174,7 @@ fn mistakes_say_what_to_do_and_leave_no_index_behind() {
         ("index typo", "cannot use typo"),
         ("index p --metadata typo.csv", "typo.csv"),
         ("index p --metadata book.xlsx", "save it as CSV"),
+        ("index p --metadata codes.csv", "--metadata-key"),
         ("index p --index p", "choose a new or empty folder"),
     ] {
         assert_says(

@@ -125,7 +125,10 @@ fn a_table_that_cannot_be_used_names_the_cause_and_changes_nothing() {
         ),
         (b"", "it is empty"),
         (b"path,keywords\n1.bmp,caf\xe9\n", "line 2 is not UTF-8"),
-        (b"sku,keywords\n1,red\n", "--metadata-key"),
+        (
+            b"sku,keywords\n1,red\n",
+            "no column `path`, only: sku, keywords",
+        ),
         (
             b"path,keywords\n1.bmp,red\n2.bmp,red,blue\n",
             "line 3 has more cells",

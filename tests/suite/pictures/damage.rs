@@ -1,7 +1,7 @@
 //! Files that are cut short, corrupt or too large.
 
 use libjpeg_turbo_rs::{self as turbo, PixelFormat, Subsampling};
-use tantivy_likeness::picture::{Embedded, MAX_FILE_BYTES};
+use tantivy_likeness::picture::MAX_FILE_BYTES;
 
 use super::*;
 
@@ -81,7 +81,6 @@ pub(super) fn assert_survives_damage(file: &[u8], rounds: usize, random: &mut fa
                 .unwrap();
             damaged[at] = random.u8(..);
         }
-        Embedded::read(&damaged);
         match Picture::from_bytes(damaged) {
             Ok(picture) => assert_eq!(picture.resized(8, 8).unwrap().len(), 192),
             Err(error) => assert!(

@@ -122,3 +122,26 @@ fn impossible_requests_are_errors() {
         PictureErrorKind::BufferLength { .. }
     ));
 }
+
+#[test]
+fn a_part_of_a_file_is_its_crop() {
+    let file = tempfile::NamedTempFile::new().unwrap();
+    let jpeg = encode(striped(), ImageFormat::Jpeg);
+    std::fs::write(&file, with_segment(&jpeg, 0xE1, &[b"Exif\0\0", &exif(6)])).unwrap();
+    let part = |text: &str| Picture::open_part(&file, text.parse()?);
+    let whole = Picture::open(&file).unwrap();
+    assert_eq!(
+        pixels(&part("900, 1500,303,300").unwrap()),
+        pixels(&whole.crop(900, 1500, 303, 300).unwrap())
+    );
+    for (text, cause) in [
+        ("900,1500,304,300", "1203×1800"),
+        ("0,0,0,0", "non-empty"),
+        ("1,2,3", "four whole"),
+    ] {
+        assert!(
+            part(text).unwrap_err().to_string().contains(cause),
+            "{text}"
+        );
+    }
+}

@@ -1,13 +1,23 @@
-//! The raw blocks of metadata, and what extensions say.
+//! Where each format keeps its XMP, IPTC and EXIF, as seen in the captions that a library reads.
 
-use std::path::Path;
+use png::text_metadata::{ITXtChunk, ZTXtChunk};
+use tantivy_likeness::library::{Library, Photo, Search, SyncOptions};
 
-use tantivy_likeness::picture::{Embedded, Kind};
-
+use super::tiff_kinds::tiff;
 use super::*;
 
-const XMP: &[u8] = b"<x:xmpmeta> </x:xmpmeta>";
+/// Its length is a multiple of four, to fit the helper that writes TIFFs.
+const XMP: &[u8] = br#"<x:xmpmeta xmlns:x="x"><r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description xmlns:d="http://purl.org/dc/elements/1.1/" d:subject="hawk"    /></r:RDF></x:xmpmeta>"#;
 const IPTC: &[u8] = b"\x1C\x02\x19\0\x03owl";
+
+/// A little-endian EXIF directory that belongs at offset 8, with its date at offset 26.
+const DATED: &[u8] = b"\x01\0\x03\x90\x02\0\x14\0\0\0\x1A\0\0\0\0\0\0\x002019:06:01 12:00:00\0";
+
+/// An EXIF block whose first directory, at offset 46, points to [`DATED`].
+fn dated_exif() -> Vec<u8> {
+    let first = b"\x01\0\x69\x87\x04\0\x01\0\0\0\x08\0\0\0\0\0\0\0";
+    [b"Exif\0\0II*\0\x2E\0\0\0", DATED, first].concat()
+}
 
 /// Photoshop's resources: one of odd length, then the IPTC records.
 fn resources() -> Vec<u8> {
@@ -18,34 +28,22 @@ fn resources() -> Vec<u8> {
     .concat()
 }
 
-fn everything() -> Embedded {
-    let mut blocks = Embedded::default();
-    (blocks.exif, blocks.xmp, blocks.iptc) = (Some(exif(1)), Some(XMP.into()), Some(IPTC.into()));
-    blocks
-}
-
-#[test]
-fn jpeg_blocks_come_without_their_labels_or_extended_xmp() {
+/// It has extended XMP too, which is a second XML document.
+fn jpeg() -> Vec<u8> {
+    let extension = b"http://ns.adobe.com/xmp/extension/\0";
     let mut jpeg = encode(scene(8, 8), ImageFormat::Jpeg);
     jpeg = with_segment(
         &jpeg,
         0xE1,
-        &[
-            b"http://ns.adobe.com/xmp/extension/\0",
-            &[b'A'; 32],
-            &[0, 0, 0, 4, 0, 0, 0, 0],
-            b"<a/>",
-        ],
+        &[extension, &[b'A'; 32], &[0, 0, 0, 4, 0, 0, 0, 0], b"<a/>"],
     );
     jpeg = with_segment(&jpeg, 0xE1, &[b"http://ns.adobe.com/xap/1.0/\0", XMP]);
     jpeg = with_segment(&jpeg, 0xED, &[b"Photoshop 3.0\0", &resources()]);
-    jpeg = with_segment(&jpeg, 0xE1, &[b"Exif\0\0", &exif(1)]);
-    assert_eq!(Embedded::read(&jpeg), everything());
+    with_segment(&jpeg, 0xE1, &[&dated_exif()])
 }
 
-#[test]
-fn png_blocks_may_be_hexadecimal_and_follow_the_pixels() {
-    use png::text_metadata::{ITXtChunk, ZTXtChunk};
+/// Its blocks follow the pixels, and two are hexadecimal.
+fn png() -> Vec<u8> {
     let raw = |name: &str, block: &[u8]| {
         let digits: String = block.iter().map(|byte| format!("{byte:02x}")).collect();
         ZTXtChunk::new(
@@ -56,67 +54,76 @@ fn png_blocks_may_be_hexadecimal_and_follow_the_pixels() {
     let mut file = Vec::new();
     let mut writer = png::Encoder::new(&mut file, 1, 1).write_header().unwrap();
     writer.write_image_data(&[0]).unwrap();
-    writer
-        .write_text_chunk(&ITXtChunk::new(
-            "XML:com.adobe.xmp",
-            str::from_utf8(XMP).unwrap(),
-        ))
-        .unwrap();
+    let xmp = ITXtChunk::new("XML:com.adobe.xmp", str::from_utf8(XMP).unwrap());
+    writer.write_text_chunk(&xmp).unwrap();
     writer.write_text_chunk(&raw("iptc", &resources())).unwrap();
     writer
-        .write_text_chunk(&raw("exif", &[&b"Exif\0\0"[..], &exif(1)].concat()))
+        .write_text_chunk(&raw("exif", &dated_exif()))
         .unwrap();
     writer.finish().unwrap();
-    assert_eq!(Embedded::read(&file), everything());
+    file
 }
 
-#[cfg(feature = "library")]
-#[test]
-fn the_exif_of_a_tiff_is_gathered_without_its_pixels() {
-    use ::exif::{In, Reader, Tag};
-
-    use super::tiff_kinds::tiff;
-
+/// Its EXIF is spread over the file.
+fn grey_tiff() -> Vec<u8> {
     let words = |bytes: &[u8]| {
-        bytes
-            .as_chunks()
-            .0
-            .iter()
-            .map(|word| u32::from_le_bytes(*word))
-            .collect::<Vec<_>>()
+        Vec::from_iter(
+            bytes
+                .as_chunks()
+                .0
+                .iter()
+                .map(|word| u32::from_le_bytes(*word)),
+        )
     };
-    // At offset 8, an EXIF directory whose date is at offset 26.
-    let child = b"\x01\0\x03\x90\x02\0\x14\0\0\0\x1A\0\0\0\0\0\0\x002019:06:01 12:00:00\0";
-    let data = [&child[..], &[0; 10_000]].concat();
-    let found = Embedded::read(&tiff(
-        100,
-        100,
-        &[(700, &words(XMP)), (33723, &words(IPTC)), (34665, &[8])],
-        &data,
-    ));
-    assert_eq!(
-        (found.xmp, found.iptc),
-        (everything().xmp, everything().iptc)
-    );
-    let block = Reader::new().read_raw(found.exif.unwrap()).unwrap();
-    assert!(block.buf().len() < 200);
-    let taken = block.get_field(Tag::DateTimeOriginal, In::PRIMARY).unwrap();
-    assert_eq!(taken.display_value().to_string(), "2019-06-01 12:00:00");
+    tiff(
+        4,
+        4,
+        &[
+            (262, &[1]),
+            (700, &words(XMP)),
+            (33723, &words(IPTC)),
+            (34665, &[8]),
+        ],
+        DATED,
+    )
+}
+
+/// The photos that a library makes of these files, and how many it skips.
+fn indexed(files: &[Vec<u8>]) -> (Vec<Photo>, usize) {
+    let home = tempfile::tempdir().unwrap();
+    for (number, file) in files.iter().enumerate() {
+        std::fs::write(home.path().join(format!("{number}.jpg")), file).unwrap();
+    }
+    let library = Library::open_or_create(home.path().join("index"), None).unwrap();
+    library
+        .sync(&SyncOptions::new().path(home.path()), drop)
+        .unwrap();
+    let mut search = Search::default();
+    search.top = files.len();
+    let hits = library.search(&search).unwrap().into_iter();
+    (hits.map(|hit| hit.photo).collect(), library.skipped().len())
 }
 
 #[test]
-fn extensions_in_any_case() {
-    let kinds = ["a.JPeG", "a.Nef", "a.mov", "a.jpg.xmp", "a", "a.jpg_large"]
-        .map(|name| Kind::of_extension(Path::new(name)));
-    assert_eq!(
-        kinds,
-        [
-            Kind::Picture,
-            Kind::CameraRaw,
-            Kind::NotAPicture,
-            Kind::NotAPicture,
-            Kind::Unknown,
-            Kind::Unknown
-        ]
-    );
+fn all_three_blocks_are_found_in_each_format() {
+    let (photos, _) = indexed(&[jpeg(), png(), grey_tiff()]);
+    assert_eq!(photos.len(), 3);
+    for photo in photos {
+        assert_eq!(photo.keywords, ["hawk", "owl"], "{photo:?}");
+        assert_eq!(photo.taken.unwrap(), "2019-06-01T12:00:00");
+    }
+}
+
+#[test]
+fn random_damage_to_the_blocks_stops_no_sync() {
+    let mut random = fastrand::Rng::with_seed(5);
+    let sound = [jpeg(), png(), grey_tiff()];
+    let files = Vec::from_iter((0..90).map(|number| {
+        let mut file = sound[number % 3].clone();
+        let at = random.usize(..file.len().min(500));
+        file[at] = random.u8(..);
+        file
+    }));
+    let (photos, skipped) = indexed(&files);
+    assert!(photos.len() > 45 && photos.len() + skipped == files.len());
 }

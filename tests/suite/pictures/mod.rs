@@ -3,6 +3,7 @@
 mod damage;
 mod encodings;
 mod geometry;
+#[cfg(feature = "library")]
 mod metadata;
 mod public_files;
 mod tiff_kinds;

@@ -2,6 +2,7 @@
 
 mod api;
 mod browser;
+mod embedded;
 mod guard;
 mod pictures;
 mod sheets;

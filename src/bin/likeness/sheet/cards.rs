@@ -2,17 +2,22 @@
 
 use std::path::Path;
 
+use base64::prelude::{BASE64_STANDARD, Engine};
 use indicatif::DecimalBytes;
 use maud::{Markup, html};
 use rayon::prelude::*;
 use tantivy_likeness::Picture;
 use tantivy_likeness::library::{Photo, PhotoError};
 
+use crate::advice::advised;
 use crate::terminal;
-use crate::thumbnail::Size;
 
 /// Later cards have words alone, which keeps a sheet to about 50 MB.
 const MAX_PICTURES: usize = 2000;
+
+/// A thumbnail's longest side. A `Picture` of any aspect has that ready, so it is decoded once.
+const SIDE: u32 = 312;
+const QUALITY: u8 = 82;
 
 /// A card for each photo, with its label.
 pub fn cards(photos: &[(&Photo, Markup)]) -> Vec<Markup> {
@@ -43,9 +48,11 @@ pub fn cards(photos: &[(&Photo, Markup)]) -> Vec<Markup> {
 }
 
 pub fn thumbnail(picture: Result<Picture, PhotoError>, path: &Path) -> Markup {
-    match picture.and_then(|picture| Ok(Size::Thumbnail.data_url(&picture)?)) {
-        Ok(url) => html! { img src=(url) alt=(name(path)); },
-        Err(reason) => html! { p.absent { (reason) } },
+    match picture.and_then(|picture| Ok(picture.to_jpeg(SIDE, QUALITY)?)) {
+        Ok(jpeg) => {
+            html! { img src={ "data:image/jpeg;base64," (BASE64_STANDARD.encode(jpeg)) } alt=(name(path)); }
+        }
+        Err(reason) => html! { p.absent { (advised(reason)) } },
     }
 }
 

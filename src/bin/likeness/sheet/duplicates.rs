@@ -33,7 +33,6 @@ fn label(index: usize, copy: &Duplicate) -> Markup {
         span { (index + 1) }
         @match (index, copy.identical_to) {
             _ if copy.absent => mark { "Absent" },
-            _ if copy.absent => "Absent",
             (0, _) => "Largest",
             (_, Some(earlier)) => mark { "Identical to " (earlier + 1) },
             (_, None) => (format!("{:.4}", copy.score)),

@@ -21,7 +21,7 @@ pub use self::search::search;
 /// How every sheet starts. A file that starts otherwise is never replaced.
 const START: &str = r#"<!DOCTYPE html><html lang="en" class="likeness">"#;
 const STYLE: &str = concat!(
-    include_str!("../serve/page/theme.css"),
+    include_str!("../../../serve/page/theme.css"),
     include_str!("sheet.css")
 );
 const POLICY: &str = "default-src 'none'; img-src data:; style-src 'unsafe-inline'";

@@ -3,8 +3,8 @@
 use std::path::PathBuf;
 
 use maud::{Markup, html};
-use tantivy_likeness::Picture;
 use tantivy_likeness::library::{Example, Found, Library, PhotoError, Search};
+use tantivy_likeness::picture::{Picture, Window};
 
 use super::Content;
 use super::cards::{cards, name, place, thumbnail};
@@ -16,8 +16,9 @@ pub fn search(library: &Library, search: &Search, hits: &[Found]) -> Content {
     };
     let labels = hits.iter().enumerate().map(label);
     let photos = Vec::from_iter(hits.iter().map(|hit| &hit.photo).zip(labels));
-    let source = |example| source(library, example);
-    let example = search.example.as_ref().and_then(source);
+    let example =
+        (search.example.as_ref()).and_then(|example| source(library, example, search.crop));
+    let source = |example| source(library, example, None);
     let like = example
         .as_ref()
         .map(|(path, _)| format!(" like {}", name(path)));
@@ -25,9 +26,9 @@ pub fn search(library: &Library, search: &Search, hits: &[Found]) -> Content {
     let body = html! {
         (conditions(search))
         div.cards.asked {
-            @if let Some(example) = example { (asked("Example", example, search.crop)) }
+            @if let Some(example) = example { (asked("Example", example)) }
             @for (role, marked) in [("Liked", &search.liked), ("Unliked", &search.unliked)] {
-                @for mark in marked.iter().filter_map(source) { (asked(role, mark, None)) }
+                @for mark in marked.iter().filter_map(source) { (asked(role, mark)) }
             }
         }
         div.cards { @for card in cards(&photos) { (card) } }
@@ -39,37 +40,43 @@ pub fn search(library: &Library, search: &Search, hits: &[Found]) -> Content {
 /// A picture that was searched by, and its file.
 type Source = (PathBuf, Result<Picture, PhotoError>);
 
-fn source(library: &Library, example: &Example) -> Option<Source> {
+fn source(library: &Library, example: &Example, crop: Option<Window>) -> Option<Source> {
     match example {
         // A pipe cannot be read twice.
         Example::File(path) if path.is_file() => {
-            Some((path.clone(), Picture::open(path).map_err(Into::into)))
+            let picture = crop.map_or_else(
+                || Picture::open(path),
+                |part| Picture::open_part(path, part),
+            );
+            Some((path.clone(), picture.map_err(Into::into)))
         }
         Example::Photo(id) => {
             let searcher = library.searcher();
             let address = library.find(&searcher, *id).ok()??;
             let photo = library.photo(&searcher, address).ok()?;
-            Some((photo.path.clone(), photo.picture()))
+            let picture = crop.map_or_else(|| photo.picture(), |part| photo.part(part));
+            Some((photo.path, picture))
         }
         _ => None,
     }
 }
 
-fn asked(role: &str, (path, picture): Source, crop: Option<[u32; 4]>) -> Markup {
-    let part = picture.and_then(|picture| match crop {
-        Some([x, y, width, height]) => Ok(picture.crop(x, y, width, height)?),
-        None => Ok(picture),
-    });
+fn asked(role: &str, (path, picture): Source) -> Markup {
     html! {
         figure {
-            (thumbnail(part, &path))
+            (thumbnail(picture, &path))
             figcaption { p.label { (role) } (place(&path)) }
         }
     }
 }
 
 fn conditions(search: &Search) -> Markup {
-    let crop = |[x, y, width, height]: [u32; 4]| format!("{width} × {height} at {x}, {y}");
+    let crop = |Window {
+                    x,
+                    y,
+                    width,
+                    height,
+                }| format!("{width} × {height} at {x}, {y}");
     let fusion = search.fusion.as_ref().map(|fusion| {
         let density = |source| format!("{source} {:.2}", fusion.measure.of(&[source]));
         let densities = Vec::from_iter(fusion.measure.sources().map(density));

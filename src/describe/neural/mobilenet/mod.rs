@@ -30,7 +30,7 @@ const WEIGHTS: HubFile = HubFile {
     sha256: "46d2c063b18125884c48937afa4c49e18128869e52e8db96df48bf0a4d7ff697",
 };
 
-/// Written by `likeness fit --mobilenet`.
+/// Written by `examples/refit`.
 const PROJECTION: &[u8] = include_bytes!("projection.bin");
 
 /// About how many cells the network sees a picture as: the area of 288×288 pixels.

@@ -47,7 +47,7 @@
 async function request(url, options) {
   const response = await fetch(url, options).catch((error) => {
     options?.signal?.throwIfAborted();
-    throw new Error("the server does not answer; is `likeness serve` running?", { cause: error });
+    throw new Error("the server does not answer; is it still running?", { cause: error });
   });
   if (response.ok) return response;
   const fault = await response.json().catch(() => ({ error: response.statusText }));

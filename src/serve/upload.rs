@@ -1,22 +1,24 @@
 //! The example that a request's body brings. It lives as long as the request.
 
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
 use axum::body::{Bytes, HttpBody};
 use axum::extract::{FromRequest, Request};
 use axum::http::header::CONTENT_TYPE;
 use axum::http::{Method, StatusCode};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
-use tantivy_likeness::library::Example;
-use tantivy_likeness::{Picture, Signature};
 use tokio::sync::{Semaphore, SemaphorePermit};
 use tokio::time::timeout;
 
 use super::fault::Fault;
+use crate::describe::BoxError;
+use crate::library::Example;
+use crate::picture::{Picture, READY_AREA, Window};
+use crate::signature::Signature;
 
-pub const MAX_UPLOAD: usize = 64 << 20;
+pub(super) const MAX_UPLOAD: usize = 64 << 20;
 
 /// How many large bodies may be in memory before they are decoded.
 static TURNS: Semaphore = Semaphore::const_new(4);
@@ -25,15 +27,16 @@ const SMALL: u64 = 1 << 20;
 /// How long a body may take to arrive, so that a stalled client gives its turn back.
 const PATIENCE: Duration = Duration::from_secs(120);
 
-pub enum Upload {
+pub(super) enum Upload {
     Nothing,
     Picture(Bytes, Option<SemaphorePermit<'static>>),
     Signature(Signature),
 }
 
 /// A body of the type `application/json`: a picture that has been described already.
-#[derive(Deserialize, schemars::JsonSchema)]
-pub struct Described {
+#[derive(Deserialize)]
+#[cfg_attr(all(test, feature = "schema"), derive(schemars::JsonSchema))]
+pub(super) struct Described {
     /// As `/api/describe` gave it.
     signature: String,
 }
@@ -72,25 +75,29 @@ impl<S: Send + Sync> FromRequest<S> for Upload {
             let message = "send the picture's bytes as the body, not in a form";
             Err(Fault::new(StatusCode::UNSUPPORTED_MEDIA_TYPE, message))
         } else if is(b"application/json") {
-            let signature = signature(&body).context("cannot use the JSON body");
-            signature.map(Self::Signature).map_err(Fault::bad_request)
+            let refusal =
+                |cause| Fault::bad_request(format_args!("cannot use the JSON body: {cause}"));
+            signature(&body).map(Self::Signature).map_err(refusal)
         } else {
             Ok(Self::Picture(body, turn))
         }
     }
 }
 
-fn signature(json: &[u8]) -> anyhow::Result<Signature> {
+fn signature(json: &[u8]) -> Result<Signature, BoxError> {
     let Described { signature } = serde_json::from_slice(json)?;
     Ok(Signature::from_bytes(&BASE64_STANDARD.decode(signature)?)?)
 }
 
 impl Upload {
-    /// Decodes it, if it is a picture.
-    pub fn example(self) -> Result<Option<Example>, Fault> {
+    /// Decodes it, if it is a picture. It then takes the `crop`, and decodes that part alone.
+    pub fn example(self, crop: &mut Option<Window>) -> Result<Option<Example>, Fault> {
         Ok(match self {
             Self::Nothing => None,
-            Self::Picture(bytes, _turn) => Some(Example::Picture(Picture::from_bytes(bytes)?)),
+            Self::Picture(bytes, _turn) => {
+                let picture = Picture::decode(Arc::new(bytes.into()), crop.take(), READY_AREA)?;
+                Some(Example::Picture(picture))
+            }
             Self::Signature(signature) => Some(Example::Signature(signature)),
         })
     }

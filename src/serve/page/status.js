@@ -52,7 +52,7 @@ export function report(query, photos, hits) {
   );
   problem.hidden = true;
   empty.hidden = hits > 0;
-  let advice = "The index is empty. Photos appear here as `likeness index DIR` adds them.";
+  let advice = "The index is empty. Photos appear here as they are indexed.";
   if (photos) advice = "There is no other photo to compare with.";
   else if (isFiltered) advice = "No photo passes the filter. `wat*` finds the start of a word.";
   empty.replaceChildren(...marked(advice));

@@ -1,21 +1,20 @@
 //! What the requests share: the library, the caches and the cores.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::io;
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, PoisonError, mpsc};
-use std::thread;
+use std::sync::{Arc, Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
-use tantivy_likeness::Signature;
-use tantivy_likeness::library::{Library, Photo, SearchError};
-use tokio::sync::oneshot;
 use tokio::time::timeout;
 
 use super::fault::Fault;
-use super::parameters::Crop;
+use super::lane::Lane;
 use super::pictures::{self, Cache};
+use crate::library::{Library, Photo, SearchError};
+use crate::picture::Window;
+use crate::signature::Signature;
 
-pub struct Server {
+pub(super) struct Site {
     /// Held to reload, so that each commit is loaded once however many requests notice it.
     loaded: Mutex<Loaded>,
     /// For work on the index alone, which never waits behind a screenful of thumbnails.
@@ -27,7 +26,7 @@ pub struct Server {
     pub pictures: Cache,
     /// The last few crops, by the hash of their file's bytes. Each further page, mark and move of a
     /// slider asks for the same one again.
-    parts: quick_cache::sync::Cache<(u64, Crop), Signature>,
+    parts: quick_cache::sync::Cache<(u64, Window), Signature>,
 }
 
 struct Loaded {
@@ -37,20 +36,20 @@ struct Loaded {
     has_changed: bool,
 }
 
-impl Server {
-    pub fn new(library: Library) -> Self {
-        Self {
+impl Site {
+    pub fn new(library: Arc<Library>) -> io::Result<Self> {
+        Ok(Self {
             loaded: Mutex::new(Loaded {
-                library: Arc::new(library),
+                library,
                 checked: Instant::now(),
                 has_changed: false,
             }),
-            looking: Lane::new(),
-            searching: Lane::new(),
-            decoding: Lane::new(),
+            looking: Lane::new()?,
+            searching: Lane::new()?,
+            decoding: Lane::new()?,
             pictures: pictures::cache(),
             parts: quick_cache::sync::Cache::new(64),
-        }
+        })
     }
 
     /// The library as of its last commit.
@@ -101,48 +100,11 @@ impl Server {
     }
 
     /// The signature of a part of an indexed photo.
-    pub fn part(&self, id: u64, crop: Crop) -> Result<Signature, Fault> {
+    pub fn part(&self, id: u64, crop: Window) -> Result<Signature, Fault> {
         let photo = self.photo(id, None)?;
         self.parts.get_or_insert_with(&(photo.content, crop), || {
-            let part = crop.of(&photo.picture()?)?;
+            let part = photo.part(crop)?;
             Ok(self.library()?.field().describe(&part)?)
         })
-    }
-}
-
-/// Runs one job a core, which bounds memory. A job whose client leaves while it waits is not run.
-///
-/// It has threads of its own, since an allocator keeps the most that each thread has ever needed.
-/// They are not rayon's, which would start a second job while the first waits with a lock held.
-pub struct Lane(mpsc::Sender<Box<dyn FnOnce() + Send>>);
-
-impl Lane {
-    fn new() -> Self {
-        let (lane, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
-        let jobs = Arc::new(Mutex::new(jobs));
-        for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
-            let jobs = Arc::clone(&jobs);
-            let next = move || jobs.lock().ok()?.recv().ok();
-            // A job that panics drops its sender, which is how its request hears of it.
-            thread::spawn(move || {
-                std::iter::from_fn(next).for_each(|job| drop(catch_unwind(AssertUnwindSafe(job))));
-            });
-        }
-        Self(lane)
-    }
-
-    pub async fn run<T: Send + 'static>(
-        &self,
-        server: &Arc<Server>,
-        job: impl FnOnce(&Server) -> Result<T, Fault> + Send + 'static,
-    ) -> Result<T, Fault> {
-        let (server, (sender, outcome)) = (Arc::clone(server), oneshot::channel());
-        let _ = self.0.send(Box::new(move || {
-            if !sender.is_closed() {
-                let _ = sender.send(job(&server));
-            }
-        }));
-        let panicked = |_| Fault::internal("the index may be damaged; run `likeness check`");
-        outcome.await.map_err(panicked)?
     }
 }

@@ -7,24 +7,23 @@ use std::sync::Arc;
 use axum::Json;
 use axum::extract::State;
 use base64::prelude::{BASE64_STANDARD, Engine};
-use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 use tantivy::collector::Count;
-use tantivy_likeness::library::{Example, Found, Library, Photo, Search};
-use tantivy_likeness::score::Explanation;
-use tantivy_likeness::{FuzzyMeasure, Source};
 
 use super::fault::Fault;
 use super::parameters::{Crop, Hash, Parameters, Question, Segments};
-use super::server::Server;
+use super::site::Site;
+use super::size::Size;
 use super::upload::{MAX_UPLOAD, Upload};
-use crate::thumbnail::Size;
+use crate::library::{Example, Found, Library, Photo, Search};
+use crate::score::{Explanation, FuzzyMeasure, Source};
 
 type Answer<T> = Result<Json<T>, Fault>;
 
 /// The index as a whole.
-#[derive(Serialize, JsonSchema)]
-pub struct Overview {
+#[derive(Serialize)]
+#[cfg_attr(all(test, feature = "schema"), derive(schemars::JsonSchema))]
+pub(super) struct Overview {
     /// How many photos it has.
     photos: u64,
     /// Changes when a commit changes the photos.
@@ -37,9 +36,9 @@ pub struct Overview {
     max_upload: usize,
 }
 
-pub async fn overview(State(server): State<Arc<Server>>) -> Answer<Overview> {
-    let overview = server.searching.run(&server, |server| {
-        let library = server.library()?;
+pub(super) async fn overview(State(site): State<Arc<Site>>) -> Answer<Overview> {
+    let overview = site.searching.run(&site, |site| {
+        let library = site.library()?;
         let searcher = library.searcher();
         let mut revision = DefaultHasher::new();
         searcher.generation().segments().hash(&mut revision);
@@ -58,60 +57,63 @@ pub async fn overview(State(server): State<Arc<Server>>) -> Answer<Overview> {
 }
 
 /// A photo or a hit, and whether its file is there now.
-#[derive(Serialize, JsonSchema)]
-pub struct Checked<T> {
+#[derive(Serialize)]
+#[cfg_attr(all(test, feature = "schema"), derive(schemars::JsonSchema))]
+pub(super) struct Checked<T> {
     #[serde(flatten)]
     item: T,
     /// The file has gone, or its drive is unplugged.
     missing: bool,
 }
 
-pub async fn photo(
-    State(server): State<Arc<Server>>,
+pub(super) async fn photo(
+    State(site): State<Arc<Site>>,
     Segments(Hash(id)): Segments<Hash>,
 ) -> Answer<Checked<Photo>> {
-    let find = move |server: &Server| server.photo(id, None);
-    let item = server.searching.run(&server, find).await?;
-    let missing = server.missing(vec![item.path.clone()]).await[0];
+    let find = move |site: &Site| site.photo(id, None);
+    let item = site.searching.run(&site, find).await?;
+    let missing = site.missing(vec![item.path.clone()]).await[0];
     Ok(Json(Checked { item, missing }))
 }
 
 /// A page of results.
-#[derive(Serialize, JsonSchema)]
-pub struct Hits {
+#[derive(Serialize)]
+#[cfg_attr(all(test, feature = "schema"), derive(schemars::JsonSchema))]
+pub(super) struct Hits {
     /// Best first. The last page has fewer than `top`.
     hits: Vec<Checked<Found>>,
 }
 
-pub async fn search(
-    State(server): State<Arc<Server>>,
+pub(super) async fn search(
+    State(site): State<Arc<Site>>,
     Parameters(question): Parameters<Question>,
     upload: Upload,
 ) -> Answer<Hits> {
     let search = |library: &Library, search| Ok(library.search(&search)?);
-    let Json(hits) = answer(&server, question, upload, search).await?;
+    let Json(hits) = answer(&site, question, upload, search).await?;
     let paths = hits.iter().map(|hit| hit.photo.path.clone()).collect();
-    let missing = server.missing(paths).await;
+    let missing = site.missing(paths).await;
     let checked = |(item, missing)| Checked { item, missing };
     let hits = hits.into_iter().zip(missing).map(checked).collect();
     Ok(Json(Hits { hits }))
 }
 
-pub async fn explanation(
-    State(server): State<Arc<Server>>,
+pub(super) async fn explanation(
+    State(site): State<Arc<Site>>,
     Segments(Hash(id)): Segments<Hash>,
     Parameters(question): Parameters<Question>,
     upload: Upload,
 ) -> Answer<Explanation> {
-    answer(&server, question, upload, move |library, search| {
+    answer(&site, question, upload, move |library, search| {
         Ok(library.explain(&search, id)?)
     })
     .await
 }
 
 /// The photos that pass a filter, and their commonest keywords.
-#[derive(Serialize, JsonSchema)]
-pub struct Counts {
+#[derive(Serialize)]
+#[cfg_attr(all(test, feature = "schema"), derive(schemars::JsonSchema))]
+pub(super) struct Counts {
     /// How many pass.
     photos: usize,
     /// Commonest first.
@@ -119,7 +121,8 @@ pub struct Counts {
 }
 
 /// A keyword and how often it occurs.
-#[derive(Serialize, JsonSchema)]
+#[derive(Serialize)]
+#[cfg_attr(all(test, feature = "schema"), derive(schemars::JsonSchema))]
 struct KeywordCount {
     /// In lower case. The filter `keyword:"blue sky"` finds its photos.
     keyword: String,
@@ -127,11 +130,11 @@ struct KeywordCount {
     photos: u64,
 }
 
-pub async fn keywords(
-    State(server): State<Arc<Server>>,
+pub(super) async fn keywords(
+    State(site): State<Arc<Site>>,
     Parameters(question): Parameters<Question>,
 ) -> Answer<Counts> {
-    answer(&server, question, Upload::Nothing, |library, search| {
+    answer(&site, question, Upload::Nothing, |library, search| {
         let (searcher, query) = (library.searcher(), library.matching(&search)?);
         let counts = library.keyword_counts(&searcher, &query, search.top)?;
         let count = |(keyword, photos)| KeywordCount { keyword, photos };
@@ -145,7 +148,7 @@ pub async fn keywords(
 
 /// Runs `job` on the search that a request's address and body make together.
 async fn answer<T: Send + 'static>(
-    server: &Arc<Server>,
+    site: &Arc<Site>,
     question: Question,
     upload: Upload,
     job: impl FnOnce(&Library, Search) -> Result<T, Fault> + Send + 'static,
@@ -155,31 +158,32 @@ async fn answer<T: Send + 'static>(
         return Err(Fault::bad_request("give `photo` or a body, not both"));
     }
     let lane = if search.crop.is_some() || matches!(upload, Upload::Picture(..)) {
-        &server.decoding
+        &site.decoding
     } else {
-        &server.searching
+        &site.searching
     };
-    let answer = lane.run(server, |server| {
+    let answer = lane.run(site, |site| {
         if let (Some(Example::Photo(id)), Some(crop)) = (&search.example, search.crop) {
-            search.example = Some(Example::PartOf(*id, server.part(*id, Crop(crop))?));
+            search.example = Some(Example::PartOf(*id, site.part(*id, crop)?));
             search.crop = None;
         }
-        search.example = upload.example()?.or(search.example);
-        job(&*server.library()?, search)
+        search.example = upload.example(&mut search.crop)?.or(search.example);
+        job(&*site.library()?, search)
     });
     answer.await.map(Json)
 }
 
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Describing {
+pub(super) struct Describing {
     crop: Option<Crop>,
     jpeg: Option<Size>,
 }
 
 /// An uploaded picture, or the part of it that `crop` names.
-#[derive(Serialize, JsonSchema)]
-pub struct Description {
+#[derive(Serialize)]
+#[cfg_attr(all(test, feature = "schema"), derive(schemars::JsonSchema))]
+pub(super) struct Description {
     /// Its signature, in base64. Searching by this spares sending and decoding the picture again.
     signature: String,
     /// Its upright width in pixels.
@@ -191,26 +195,25 @@ pub struct Description {
     jpeg: Option<String>,
 }
 
-pub async fn describe(
-    State(server): State<Arc<Server>>,
+pub(super) async fn describe(
+    State(site): State<Arc<Site>>,
     Parameters(Describing { crop, jpeg }): Parameters<Describing>,
     upload: Upload,
 ) -> Answer<Description> {
-    let description = server.decoding.run(&server, move |server| {
-        let Some(Example::Picture(mut picture)) = upload.example()? else {
+    let description = site.decoding.run(&site, move |site| {
+        let mut crop = crop.map(|Crop(crop)| crop);
+        let Some(Example::Picture(picture)) = upload.example(&mut crop)? else {
             return Err(Fault::bad_request("send a picture's bytes as the body"));
         };
-        if let Some(crop) = crop {
-            picture = crop.of(&picture)?;
-        }
-        let signature = server.library()?.field().describe(&picture)?;
+        let signature = site.library()?.field().describe(&picture)?;
         let (width, height) = picture.dimensions();
-        let jpeg = jpeg.map(|size| size.data_url(&picture));
+        let jpeg = jpeg.map(|size| size.jpeg(&picture)).transpose()?;
         Ok(Json(Description {
             signature: BASE64_STANDARD.encode(signature.to_bytes()),
             width,
             height,
-            jpeg: jpeg.transpose()?,
+            jpeg: jpeg
+                .map(|jpeg| format!("data:image/jpeg;base64,{}", BASE64_STANDARD.encode(jpeg))),
         }))
     });
     description.await

@@ -5,13 +5,15 @@ use std::fmt::Display;
 use axum::Json;
 use axum::http::StatusCode;
 use axum::response::{IntoResponse, Response};
-use tantivy_likeness::describe::DescriptorError;
-use tantivy_likeness::library::{LibraryError, PhotoError, SearchError};
-use tantivy_likeness::picture::{PictureError, PictureErrorKind};
+
+use crate::describe::DescriptorError;
+use crate::library::{LibraryError, PhotoError, SearchError};
+use crate::picture::{PictureError, PictureErrorKind};
 
 /// The body of every response whose status is 400 or more.
-#[derive(serde::Serialize, schemars::JsonSchema)]
-pub struct Fault {
+#[derive(serde::Serialize)]
+#[cfg_attr(all(test, feature = "schema"), derive(schemars::JsonSchema))]
+pub(super) struct Fault {
     #[serde(skip)]
     status: StatusCode,
     /// What went wrong, for a person to read.
@@ -20,7 +22,7 @@ pub struct Fault {
 
 impl Fault {
     pub fn new(status: StatusCode, error: impl Display) -> Self {
-        let error = format!("{error:#}");
+        let error = error.to_string();
         Self { status, error }
     }
 
@@ -84,9 +86,11 @@ impl From<PhotoError> for Fault {
     fn from(error: PhotoError) -> Self {
         match error {
             PhotoError::Missing(_) => Self::new(StatusCode::NOT_FOUND, error),
-            PhotoError::Changed(_) => Self::new(StatusCode::CONFLICT, error),
+            PhotoError::Changed(_) => Self::new(
+                StatusCode::CONFLICT,
+                format_args!("{error}; index it again"),
+            ),
             PhotoError::Picture(error) => error.into(),
-            _ => Self::internal(error),
         }
     }
 }

@@ -24,7 +24,7 @@ const HEADERS: [(&str, &str); 6] = [
     ("cache-control", "no-store"),
 ];
 
-pub async fn guard(request: Request, next: Next) -> Response {
+pub(super) async fn guard(request: Request, next: Next) -> Response {
     let mut response = match refusal(&request) {
         Some(reason) => Fault::new(StatusCode::FORBIDDEN, reason).into_response(),
         None => next.run(request).await,

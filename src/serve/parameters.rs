@@ -2,23 +2,22 @@
 
 use std::path::PathBuf;
 
-use anyhow::{Context, ensure};
 use axum::extract::{FromRequestParts, Path, Query};
 use axum::http::StatusCode;
 use axum::http::request::Parts;
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
-use tantivy_likeness::library::{Example, Search};
-use tantivy_likeness::picture::{Picture, PictureError};
 
 use super::fault::Fault;
-use crate::scoring::{self, Scoring};
+use crate::library::{Example, Search};
+use crate::picture::{PictureError, Window};
+use crate::score::{Fusion, FuzzyMeasure};
 
 /// The most hits or keywords in one response.
 const MAX_TOP: usize = 1000;
 
 /// The query string. Unlike axum's own extractor, it refuses in JSON.
-pub struct Parameters<T>(pub T);
+pub(super) struct Parameters<T>(pub T);
 
 impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Parameters<T> {
     type Rejection = Fault;
@@ -30,7 +29,7 @@ impl<T: DeserializeOwned, S: Sync> FromRequestParts<S> for Parameters<T> {
 }
 
 /// The variable segments of the path. A malformed one names nothing.
-pub struct Segments<T>(pub T);
+pub(super) struct Segments<T>(pub T);
 
 impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Segments<T> {
     type Rejection = Fault;
@@ -45,43 +44,35 @@ impl<T: DeserializeOwned + Send, S: Send + Sync> FromRequestParts<S> for Segment
 /// A photo's `id` or `content`, as JSON has it.
 #[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub struct Hash(pub u64);
+pub(super) struct Hash(pub u64);
 
 impl TryFrom<String> for Hash {
-    type Error = anyhow::Error;
+    type Error = String;
 
-    fn try_from(text: String) -> anyhow::Result<Self> {
-        let hash = u64::from_str_radix(&text, 16).ok();
-        let message = || format!("`{text}` is not an id, which is 16 hexadecimal digits");
-        hash.map(Self).with_context(message)
+    fn try_from(text: String) -> Result<Self, String> {
+        let message = |_| format!("`{text}` is not an id, which is 16 hexadecimal digits");
+        u64::from_str_radix(&text, 16).map(Self).map_err(message)
     }
 }
 
 /// `X,Y,W,H`.
-#[derive(Clone, Copy, PartialEq, Eq, std::hash::Hash, Deserialize)]
+#[derive(Deserialize)]
 #[serde(try_from = "String")]
-pub struct Crop(pub [u32; 4]);
-
-impl Crop {
-    pub fn of(self, picture: &Picture) -> Result<Picture, PictureError> {
-        let [x, y, width, height] = self.0;
-        picture.crop(x, y, width, height)
-    }
-}
+pub(super) struct Crop(pub Window);
 
 impl TryFrom<String> for Crop {
-    type Error = anyhow::Error;
+    type Error = PictureError;
 
-    fn try_from(text: String) -> anyhow::Result<Self> {
-        crate::search::crop(&text).map(Self)
+    fn try_from(text: String) -> Result<Self, PictureError> {
+        text.parse().map(Self)
     }
 }
 
-/// The flags of `likeness search`, with ids in place of paths. A misspelt name is an error, because
-/// ignoring it would answer another question.
+/// A [`Search`], with photos given by id. A misspelt name is an error, because ignoring it would
+/// answer another question.
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Question {
+pub(super) struct Question {
     photo: Option<Hash>,
     crop: Option<Crop>,
     like: String,
@@ -105,20 +96,14 @@ pub struct Question {
 
 impl Question {
     pub fn search(self) -> Result<Search, Fault> {
-        self.checked().map_err(Fault::bad_request)
-    }
-
-    fn checked(self) -> anyhow::Result<Search> {
         let mut search = Search::default();
         let top = self.top.unwrap_or(search.top);
-        ensure!(top <= MAX_TOP, "`top` is {MAX_TOP} at most, not {top}");
-        let densities = self.densities.as_deref().map(scoring::densities);
-        let scoring = Scoring {
-            fuse: self.fuse,
-            densities: densities.transpose().context("cannot use `densities`")?,
-            choquet: self.choquet,
-            ..Scoring::default()
-        };
+        if top > MAX_TOP {
+            return Err(Fault::bad_request(format_args!(
+                "`top` is {MAX_TOP} at most, not {top}"
+            )));
+        }
+        search.fusion = self.fusion()?;
         search.example = self.photo.map(|Hash(id)| Example::Photo(id));
         search.crop = self.crop.map(|Crop(crop)| crop);
         search.liked = photos(&self.like)?;
@@ -130,15 +115,30 @@ impl Question {
         search.top = top;
         search.offset = self.offset;
         search.min_score = self.min_score;
-        search.fusion = scoring.fusion();
         search.best_per = self.best_per;
         search.approximate = self.approximate;
         search.explain = self.explain;
         Ok(search)
     }
+
+    fn fusion(&self) -> Result<Option<Fusion>, Fault> {
+        let measure = match &self.densities {
+            Some(text) => FuzzyMeasure::parse_densities(text).map_err(|cause| {
+                Fault::bad_request(format_args!("cannot use `densities`: {cause}"))
+            })?,
+            None if self.fuse || self.choquet => FuzzyMeasure::default(),
+            None => return Ok(None),
+        };
+        Ok(Some(if self.choquet {
+            Fusion::choquet(measure)
+        } else {
+            Fusion::sugeno(measure)
+        }))
+    }
 }
 
-fn photos(ids: &str) -> anyhow::Result<Vec<Example>> {
-    let photo = |id: &str| Ok(Example::Photo(Hash::try_from(id.to_owned())?.0));
-    ids.split_terminator(',').map(photo).collect()
+fn photos(ids: &str) -> Result<Vec<Example>, Fault> {
+    let photo = |id: &str| Hash::try_from(id.to_owned()).map(|Hash(id)| Example::Photo(id));
+    let photos: Result<_, _> = ids.split_terminator(',').map(photo).collect();
+    photos.map_err(Fault::bad_request)
 }

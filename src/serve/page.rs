@@ -1,4 +1,4 @@
-//! The page's files, compiled into the program.
+//! The page's files, compiled in.
 
 use axum::Router;
 use axum::http::header::CONTENT_TYPE;
@@ -27,7 +27,7 @@ const FILES: [(&str, &[(&str, &str)]); 4] = [
     ),
 ];
 
-pub fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
+pub(super) fn routes<S: Clone + Send + Sync + 'static>() -> Router<S> {
     let mut router = Router::new();
     for (kind, files) in FILES {
         for &(path, text) in files {

@@ -1,0 +1,37 @@
+//! The library's errors give a cause. This adds the command or flag that mends it.
+
+use tantivy_likeness::library::{LibraryError, PhotoError, SearchError, TableError};
+
+/// How to name the key of a metadata file.
+pub const METADATA_KEY: &str = "--metadata-key COLUMN names the key";
+
+/// The error with its causes, and then what to do.
+pub fn advised(error: impl Into<anyhow::Error>) -> String {
+    let error = error.into();
+    let advice = match error.downcast_ref() {
+        Some(SearchError::Library(error)) => on_library(error),
+        Some(SearchError::Photo(error)) => on_photo(error),
+        _ => (error.downcast_ref().and_then(on_library))
+            .or_else(|| error.downcast_ref().and_then(on_photo)),
+    };
+    match advice {
+        Some(advice) => format!("{error:#}; {advice}"),
+        None => format!("{error:#}"),
+    }
+}
+
+fn on_library(error: &LibraryError) -> Option<&'static str> {
+    match error {
+        LibraryError::NotFound(_) => Some("make one with `likeness index DIR`"),
+        LibraryError::NotIndexed(_) => Some("`likeness info` lists its folders"),
+        LibraryError::Table {
+            cause: TableError::NoKey { .. },
+            ..
+        } => Some(METADATA_KEY),
+        _ => None,
+    }
+}
+
+fn on_photo(error: &PhotoError) -> Option<&'static str> {
+    matches!(error, PhotoError::Changed(_)).then_some("run `likeness index`")
+}
