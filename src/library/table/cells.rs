@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::{dates, numbers};
+use super::{dates, names, numbers};
 use crate::filter::ColumnKind;
 use crate::library::caption::{items, joined, tidy};
 
@@ -64,7 +64,23 @@ pub(super) fn interpret(
             column.map(|cell| text(cell).into());
             column.convert(&dates(dates::readings_or_year), Others::Dropped);
         }
-        _ => return Some(column.infer(&numbers, &dates(dates::readings))),
+        _ => {
+            let named = dates(dates::readings_or_serial);
+            if names::is_for_dates(name) && column.is_mostly(&named) {
+                column.for_each(|_, value| {
+                    if !value.is_null() {
+                        *value = text(value).into();
+                    }
+                });
+                column.convert(&named, Others::Kept);
+                return Some(ColumnKind::Date);
+            }
+            let kind = column.infer(&numbers, &dates(dates::readings));
+            if names::may_be_for_dates(name) {
+                column.remark_on_dates_as_numbers();
+            }
+            return Some(kind);
+        }
     }
     None
 }
@@ -140,6 +156,30 @@ impl Column<'_> {
         }
     }
 
+    /// Whether more than half of the values that are known can be read as this type.
+    fn is_mostly(&self, of: &Type) -> bool {
+        let known = || self.values().filter(|value| !is_blank(value));
+        let fitting = known().filter(|value| (of.read)(&text(value)) != [None, None]);
+        2 * fitting.count() > known().count()
+    }
+
+    /// Serial numbers, Unix times and 20190630 are all large, and only a person knows them as dates.
+    fn remark_on_dates_as_numbers(&mut self) {
+        let numbers = self
+            .cells
+            .iter()
+            .filter_map(|cell| Some((cell.line, cell.value.as_f64()?)));
+        if numbers.clone().all(|(_, number)| number >= 10_000.0)
+            && let Some((line, number)) = numbers.clone().next()
+        {
+            self.remarks.push(format!(
+                "line {line}: `{number}` in the column `{}` is read as a number; if it is a date, \
+                 format the column as dates, or write it like 2019-06-30",
+                self.name
+            ));
+        }
+    }
+
     fn infer(&mut self, numbers: &Type, dates: &Type) -> ColumnKind {
         self.for_each(|_, value| {
             if value.is_string() || value.is_object() || value.is_array() {
@@ -148,14 +188,7 @@ impl Column<'_> {
                 *value = value.as_f64().and_then(numbers::simplest).into();
             }
         });
-        let known = self.values().filter(|value| !is_blank(value)).count();
-        let count = |of: &Type| {
-            self.texts()
-                .filter(|text| (of.read)(text) != [None, None])
-                .count()
-        };
-        let json_numbers = self.values().filter(|value| value.is_number()).count();
-        if 2 * (json_numbers + count(numbers)) > known {
+        if self.is_mostly(numbers) {
             // Codes such as 0012 and 9000 stay as typed. The index compares them as numbers.
             let is_code = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
             let are_codes =
@@ -165,7 +198,7 @@ impl Column<'_> {
             }
             return ColumnKind::Number;
         }
-        if 2 * count(dates) > known {
+        if self.is_mostly(dates) {
             self.convert(dates, Others::Kept);
             return ColumnKind::Date;
         }

@@ -1,6 +1,7 @@
 //! Dates as spreadsheets show them: `2019-06-30`, `30/06/2019`, `30 Jun 2019 18:45`.
 
-use jiff::civil::{Date, Time};
+use jiff::SignedDuration;
+use jiff::civil::{Date, DateTime, Time, date};
 
 use super::cells::Readings;
 use crate::library::caption::local_time;
@@ -26,12 +27,42 @@ pub(super) fn readings(text: &str) -> Readings {
     if text.len() <= 4 {
         [None, None]
     } else {
-        readings_or_year(text)
+        spelt(text)
     }
 }
 
-/// For a column that is known to hold dates, where `2019` is one too.
+/// For a column whose name says that it holds dates, where a serial number is one too.
+pub(super) fn readings_or_serial(text: &str) -> Readings {
+    serial(text).map_or_else(
+        || readings(text),
+        |date| [(); 2].map(|()| Some(date.clone().into())),
+    )
+}
+
+/// For a column that can hold nothing but dates, where `2019` is one as well.
 pub(super) fn readings_or_year(text: &str) -> Readings {
+    match text.len() {
+        4 => spelt(text),
+        _ => readings_or_serial(text),
+    }
+}
+
+/// A date that a spreadsheet has saved as it keeps it: 43646.5 is noon on 2019-06-30. Five digits,
+/// from 1927 on, are never a year.
+fn serial(text: &str) -> Option<String> {
+    const EPOCH: DateTime = date(1899, 12, 30).at(0, 0, 0, 0);
+    let days: f64 = text.replace(',', ".").parse().ok()?;
+    if !(10_000.0..100_000.0).contains(&days) {
+        return None;
+    }
+    let moment = EPOCH + SignedDuration::from_secs((days * 86_400.0).round() as i64);
+    Some(match days.fract() {
+        0.0 => moment.date().to_string(),
+        _ => moment.to_string(),
+    })
+}
+
+fn spelt(text: &str) -> Readings {
     if text.len() > 40 || !text.contains(|c: char| c.is_ascii_digit()) {
         return [None, None];
     }

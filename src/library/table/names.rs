@@ -70,6 +70,29 @@ pub(super) fn usable(headings: &[String]) -> Vec<String> {
     names
 }
 
+/// Whether a usable name, such as `release_date` or `date_added`, says that its column has dates.
+pub(super) fn is_for_dates(name: &str) -> bool {
+    let last = name.rsplit('_').next().unwrap_or(name);
+    last == "date" || name.starts_with("date_") && !["code", "id", "key"].contains(&last)
+}
+
+/// Whether it may, as `added`, `created_at` or `expiry` may.
+pub(super) fn may_be_for_dates(name: &str) -> bool {
+    const ENDINGS: [&str; 10] = [
+        "date",
+        "day",
+        "time",
+        "timestamp",
+        "ed",
+        "_at",
+        "_on",
+        "since",
+        "until",
+        "expiry",
+    ];
+    is_for_dates(name) || ENDINGS.iter().any(|ending| name.ends_with(ending))
+}
+
 fn snake_case(heading: &str) -> String {
     let folded = words::fold(&String::from_iter(heading.chars().take(64)));
     let words = folded.split(|c| !words::is_letter(c));

@@ -223,6 +223,25 @@ fn negative_amounts_are_read_as_spreadsheets_show_them() {
 }
 
 #[test]
+fn serial_dates_are_read_where_the_name_is_sure_and_remarked_on_where_it_hints() {
+    let album = shop();
+    let json = r#"{"path": "1.bmp", "taken": 43646.78125, "Sale date": 36526, "added": 43646, "zip": 43646}"#;
+    let csv = "path;taken;Sale date;added;zip\n1.bmp;43646,78125;36526;43646;43646\n";
+    for table in [json, csv] {
+        let remarks = load(&album, table).summary.metadata.remove(0).remarks;
+        let photo = album.photos("sale_date:2000").remove(0);
+        assert_eq!(photo.taken.unwrap(), "2019-06-30T18:45:00");
+        let columns = json!({ "sale_date": "2000-01-01", "added": 43646, "zip": 43646 });
+        assert_eq!(json!(photo.columns), columns);
+        assert!(
+            remarks.len() == 1
+                && remarks[0].contains("`43646` in the column `added` is read as a number"),
+            "{remarks:?}"
+        );
+    }
+}
+
+#[test]
 fn a_value_that_can_be_read_in_two_ways_is_not_guessed() {
     let album = shop();
     let run = load(&album, "path,taken,price\n1.bmp,01/02/2019,\"1,250\"\n");
