@@ -70,6 +70,10 @@ pub(super) fn directory(path: &Path) -> Result<MmapDirectory, LibraryError> {
 fn is_vacant(path: &Path) -> Result<bool, LibraryError> {
     let io = LibraryError::io(path);
     let occupied = || LibraryError::Occupied(path.to_owned());
+    // Windows reports a path through a file as missing, where Unix says that it is no folder.
+    if path.is_file() {
+        return Err(occupied());
+    }
     let marker = match fs::read(path.join(MARKER)) {
         Ok(marker) => Some(marker),
         Err(error) if error.kind() == ErrorKind::NotFound => None,

@@ -12,11 +12,12 @@ use crate::library::LibraryError;
 use crate::library::location::Location;
 pub(super) use crate::picture::is_clutter;
 
-/// The previews that Lightroom and Apple's Photos keep among the originals.
-const PREVIEWS: [&str; 3] = [
-    ".lrdata/",
-    ".photoslibrary/resources/",
-    ".photoslibrary/Thumbnails/",
+/// The previews that Lightroom and Apple's Photos keep among the originals: the extension of a
+/// package, and the folder in it.
+const PREVIEWS: [(&str, &str); 3] = [
+    ("lrdata", ""),
+    ("photoslibrary", "resources"),
+    ("photoslibrary", "Thumbnails"),
 ];
 
 pub(super) fn is_sidecar(path: &Path) -> bool {
@@ -25,7 +26,16 @@ pub(super) fn is_sidecar(path: &Path) -> bool {
 }
 
 pub(super) fn holds_previews(folder: &Location) -> bool {
-    PREVIEWS.iter().any(|end| folder.bytes().ends_with_str(end))
+    let folder = folder.path();
+    PREVIEWS.iter().any(|&(extension, inner)| {
+        let package = match inner {
+            "" => Some(&*folder),
+            _ => folder.parent().filter(|_| folder.ends_with(inner)),
+        };
+        package
+            .and_then(Path::extension)
+            .is_some_and(|own| own == extension)
+    })
 }
 
 /// Why a folder shows nothing, if it does.

@@ -16,6 +16,7 @@ fn hidden_things_bins_caches_and_the_index_itself_are_passed_over() {
         "#recycle",
         "a/@eaDir/1.bmp",
         "x Previews.lrdata",
+        "Photos Library.photoslibrary/resources",
         "index/x",
     ];
     for folder in folders {
