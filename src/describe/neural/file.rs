@@ -42,11 +42,14 @@ pub(super) fn absolute(path: &Path) -> Result<PathBuf, ModelError> {
     })
 }
 
-/// The value of an environment variable, unless it is unset or empty.
+/// The value of an environment variable, unless it is unset or empty. As in the hub's own clients,
+/// `~` is the home folder, since a Dockerfile or a service's settings leave it unexpanded.
 pub(super) fn folder_variable(name: &str) -> Option<PathBuf> {
-    env::var_os(name)
-        .filter(|value| !value.is_empty())
-        .map(PathBuf::from)
+    let folder = PathBuf::from(env::var_os(name).filter(|value| !value.is_empty())?);
+    match folder.strip_prefix("~") {
+        Ok(rest) => Some(env::home_dir()?.join(rest)),
+        Err(_) => Some(folder),
+    }
 }
 
 /// Looks for the model with the `expected` hash: in the user's folder of models, then at `path`.

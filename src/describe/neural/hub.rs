@@ -39,10 +39,8 @@ impl HubFile {
 
     /// Its content, from the cache if a sound copy is there.
     pub fn get(&self, progress: &dyn Fn(Download)) -> Result<Vec<u8>, ModelError> {
-        let folder = cache()?
-            .join(format!("models--{}", self.repository.replace('/', "--")))
-            .join("blobs");
-        let path = folder.join(self.sha256);
+        let folder = cache()?.join(format!("models--{}", self.repository.replace('/', "--")));
+        let path = folder.join("blobs").join(self.sha256);
         if let Ok(content) = file::read(&path)
             && file::sha256([&content[..]]) == self.sha256
         {
@@ -116,13 +114,17 @@ fn cache() -> Result<PathBuf, ModelError> {
         folder_variable("HF_HOME").or(caches.map(|caches| caches.join("huggingface")))
     };
     folder_variable("HF_HUB_CACHE")
+        .or_else(|| folder_variable("HUGGINGFACE_HUB_CACHE"))
         .or_else(|| Some(home()?.join("hub")))
         .ok_or(ModelError::NoCache)
 }
 
-/// Writes `path`, which is in `folder`, whole or not at all.
+/// Writes `path`, which is a blob of the repository in `folder`, whole or not at all.
 fn save(content: &[u8], folder: &Path, path: &Path) -> io::Result<()> {
-    fs::create_dir_all(folder)?;
+    // The hub's client calls a repository without this folder corrupt.
+    fs::create_dir_all(folder.join("snapshots"))?;
+    let folder = path.with_file_name("");
+    fs::create_dir_all(&folder)?;
     // With ordinary permissions, since users may share a cache.
     let mut file = tempfile::Builder::new().make_in(folder, |path| File::create_new(path))?;
     file.write_all(content)?;

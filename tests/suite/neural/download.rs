@@ -104,10 +104,12 @@ fn the_hubs_variables_choose_the_cache_and_forbid_the_network() {
         ("HF_HUB_OFFLINE", "True", ".cache/huggingface/hub"),
         ("XDG_CACHE_HOME", "caches", "caches/huggingface/hub"),
         ("HF_HOME", "hf", "hf/hub"),
+        ("HUGGINGFACE_HUB_CACHE", "~/old", "/old"),
         ("HF_HUB_CACHE", "shelf", "shelf"),
     ] {
         home.variables.push((variable, value.to_owned()));
         let error = home.fails(INDEX, "HF_HUB_OFFLINE is set");
+        assert!(!error.contains("~/"), "{error}");
         assert!(
             error
                 .replace('\\', "/")
@@ -159,6 +161,7 @@ fn the_weights_are_downloaded_once_and_again_when_damaged() {
     assert!(hit.contains("beach-001.png"), "{hit}");
     assert_eq!(Vec::from_iter(requests.try_iter()), [FILE, "/blob"]);
     assert_eq!(fs::read_dir(cached.parent().unwrap()).unwrap().count(), 1);
+    assert!(cached.with_file_name("../snapshots").is_dir());
 
     fs::write(&cached, &weights[..1000]).unwrap();
     home.ok("info");
