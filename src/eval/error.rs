@@ -4,6 +4,7 @@ use std::path::PathBuf;
 use crate::describe::DescriptorError;
 use crate::picture::PictureError;
 use crate::score::QueryError;
+use crate::signature::SignatureError;
 
 /// Why photos could not be evaluated, or a projection fitted to them.
 #[derive(Debug, thiserror::Error)]
@@ -19,6 +20,11 @@ pub enum EvalError {
         .0.display()
     )]
     NoClasses(PathBuf),
+    #[error("{}: {cause}", path.display())]
+    Undescribed {
+        path: PathBuf,
+        cause: SignatureError,
+    },
     #[error("feedback refines a query, so it cannot be measured with `Scorer::function`")]
     FeedbackNeedsQuery,
     #[error("{} has {found} readable pictures, and a fit needs at least {least}", path.display())]

@@ -153,6 +153,11 @@ pub(super) fn with_picture<T>(
             }
             Ok(None)
         }
+        Err(DescriptorError::Signature(cause)) => {
+            let path = path.to_owned();
+            observer(Progress::Skipped(&EvalError::Undescribed { path, cause }));
+            Ok(None)
+        }
         Err(error) => Err(error.into()),
     }
 }

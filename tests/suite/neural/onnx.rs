@@ -4,6 +4,7 @@ use std::fs;
 
 use rayon::prelude::*;
 use serde_json::{Value, json};
+use tantivy_likeness::describe::DescriptorError;
 use tantivy_likeness::describe::neural::OnnxSettings;
 use tantivy_likeness::{Descriptor, Picture, Region};
 use tempfile::{TempDir, tempdir};
@@ -245,4 +246,15 @@ fn a_file_that_is_no_model_is_named() {
             "{error}"
         );
     }
+}
+
+#[test]
+fn a_picture_on_which_the_model_overflows_is_at_fault_and_not_the_model() {
+    let steep = Tiny {
+        gain: f32::MAX,
+        ..TINY
+    };
+    let (descriptor, _folder) = descriptor(steep, json!({"std": [0.01, 0.01, 0.01]}));
+    let error = descriptor.unwrap().describe(&flag()).unwrap_err();
+    assert!(matches!(error, DescriptorError::Signature(_)), "{error}");
 }

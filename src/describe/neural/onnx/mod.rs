@@ -19,7 +19,7 @@ use crate::describe::{
     BoxError, Describe, Descriptor, DescriptorError, Download, Segmentation, Settings, decimal,
 };
 use crate::picture::Picture;
-use crate::signature::Metric;
+use crate::signature::{Metric, SignatureError};
 
 const LONGEST_SIDE: u32 = 2048;
 /// Puts unrelated regions about 2 apart, for features that are nearly orthogonal.
@@ -154,6 +154,13 @@ impl OnnxSettings {
         let features = session
             .run(session.blank())
             .map_err(|cause| self.unusable(cause))?;
+        if features.stray_value().is_some() {
+            let cause = format!(
+                "its output `{}` holds values that are not finite numbers",
+                session.output()
+            );
+            return Err(self.unusable(cause.into()));
+        }
         self.size = Some(session.size());
         self.output = Some(session.output().to_owned());
         self.regions = Some(features.most_regions().min(self.regions.unwrap_or(5)));
@@ -235,6 +242,10 @@ impl Describe for Onnx {
         let features = session
             .run(pixels)
             .map_err(|cause| settings.unusable(cause))?;
+        // The model has run well before, so the picture is at fault, and others may still do.
+        if let Some(value) = features.stray_value() {
+            return Err(DescriptorError::from(SignatureError::Value { region: 0, value }).into());
+        }
         Ok(features.into_regions(settings.regions.unwrap_or(1)))
     }
 }

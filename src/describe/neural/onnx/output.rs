@@ -19,9 +19,6 @@ pub(super) struct Features {
 impl Features {
     /// Reads the output for a picture of this width and height. An error follows the output's name.
     pub fn of(values: ArrayD<f32>, size: [u32; 2]) -> Result<Self, String> {
-        if !values.iter().all(|value| value.is_finite()) {
-            return Err("holds values that are not finite numbers".to_owned());
-        }
         let shape = values.shape().to_vec();
         let is_usable = |features: &Self| {
             !features.map.is_empty() && features.dimensions() <= Metric::MAX_DIMENSIONS
@@ -67,6 +64,12 @@ impl Features {
             _ => return None,
         };
         Some(Self { map, class_token })
+    }
+
+    /// The first value that is infinite or NaN.
+    pub fn stray_value(&self) -> Option<f32> {
+        let mut values = self.map.iter().chain(self.class_token.iter().flatten());
+        values.find(|value| !value.is_finite()).copied()
     }
 
     pub fn dimensions(&self) -> usize {
