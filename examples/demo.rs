@@ -52,35 +52,38 @@ fn main() -> anyhow::Result<()> {
     let hits = library.search(&search)?;
 
     let count = library.searcher().num_docs();
-    println!(
-        "Of {count} pictures, these pass `{filter}` and look most like {}:\n",
-        name(&example)
-    );
+    println!("Of {count} pictures, these pass `{filter}`");
+    println!("and look most like {}:\n", name(&example));
     for hit in &hits {
+        let keywords = hit.photo.keywords.join(", ");
         println!(
-            "{:.3}  {}  {:?}",
+            "{:.3}  {:16} {}",
             hit.score,
             name(&hit.photo.path),
-            hit.photo.keywords
+            keywords.escape_debug()
         );
     }
     if std::io::stdout().is_terminal() {
-        draw(Vec::from_iter(
-            hits.iter().map(|hit| hit.photo.path.as_path()),
-        ))?;
+        let found = hits
+            .iter()
+            .map(|hit| (format!("{:.3}", hit.score), &*hit.photo.path));
+        draw([("example".to_owned(), &*example)].into_iter().chain(found))?;
     }
     Ok(())
 }
 
+/// Escaped, since a name may hold characters that a terminal obeys.
 fn name(path: &Path) -> String {
-    format!("{:?}", path.file_name().unwrap_or_default())
+    let name = path.file_name().unwrap_or_default().to_string_lossy();
+    name.escape_debug().to_string()
 }
 
-/// Draws pictures side by side in the terminal, at two pixels a character.
-fn draw(paths: Vec<&Path>) -> anyhow::Result<()> {
-    let mut lines = vec![String::new(); 5];
-    for path in paths {
-        let small = Picture::open(path)?.resized(15, 10)?.into_owned();
+/// Draws labelled pictures side by side in the terminal, at two pixels a character.
+fn draw<'a>(pictures: impl Iterator<Item = (String, &'a Path)>) -> anyhow::Result<()> {
+    let (mut lines, mut labels) = (vec![String::new(); 4], String::new());
+    for (label, path) in pictures {
+        write!(labels, "{label:13}")?;
+        let small = Picture::open(path)?.resized(12, 8)?.into_owned();
         for (row, line) in (0..).zip(&mut lines) {
             for x in 0..small.width() {
                 let [[r, g, b], [r2, g2, b2]] = [0, 1].map(|half| small[(x, 2 * row + half)].0);
@@ -89,6 +92,6 @@ fn draw(paths: Vec<&Path>) -> anyhow::Result<()> {
             line.push_str("\x1b[0m ");
         }
     }
-    println!("\n{}", lines.join("\n"));
+    println!("\n{}\n{labels}", lines.join("\n"));
     Ok(())
 }

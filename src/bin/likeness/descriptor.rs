@@ -1,6 +1,6 @@
 //! The `--descriptor` flag, and loading a descriptor's model.
 
-use std::cell::LazyCell;
+use std::cell::OnceCell;
 use std::fs;
 use std::path::{Path, PathBuf};
 
@@ -48,9 +48,9 @@ impl Choice {
 
 /// Loads the descriptor's model, with a bar if that takes a download.
 pub fn prepare(descriptor: &Descriptor) -> Result<()> {
-    let bar = LazyCell::new(|| terminal::progress("Downloading the model", 0));
+    let bar = OnceCell::new();
     Ok(descriptor.prepare(&|download| {
-        bar.set_length(download.total);
+        let bar = bar.get_or_init(|| terminal::progress("Downloading the model", download.total));
         bar.set_position(download.received);
     })?)
 }

@@ -67,14 +67,10 @@ pub fn run(args: Args, common: &crate::Common) -> anyhow::Result<()> {
 
 /// Draws a bar for each task of `work`, and names and counts the files that it skips.
 pub fn showing_progress<T>(work: impl FnOnce(Observer) -> T) -> T {
-    let bar = terminal::progress("Listing", 0);
+    let bar = terminal::counter("Listing");
     let skipped = AtomicUsize::new(0);
     let result = work(&|progress| match progress {
-        Progress::Task { name, steps } => {
-            bar.reset();
-            bar.set_prefix(name);
-            bar.set_length(steps as u64);
-        }
+        Progress::Task { name, steps } => terminal::begin(&bar, name, steps as u64),
         Progress::Step => bar.inc(1),
         Progress::Skipped(error) => {
             skipped.fetch_add(1, Ordering::Relaxed);

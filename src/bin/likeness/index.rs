@@ -115,7 +115,7 @@ impl Args {
 fn sync(library: &Library, options: SyncOptions) -> Result<Summary> {
     descriptor::prepare(library.field().descriptor())?;
     let options = options.cancel_on(flag_on_ctrl_c()?);
-    let bar = terminal::progress("Listing", 0);
+    let bar = terminal::counter("Listing");
     Ok(library.sync(&options, |event| show(event, &bar))?)
 }
 
@@ -133,12 +133,8 @@ fn flag_on_ctrl_c() -> Result<Arc<AtomicBool>> {
 
 fn show(event: Event, bar: &ProgressBar) {
     match event {
-        Event::Listing { files } => bar.set_length(files),
-        Event::Progress { done: 0, total } => {
-            bar.set_prefix("Indexing");
-            bar.set_length(total);
-            bar.reset();
-        }
+        Event::Listing { files } => bar.set_position(files),
+        Event::Progress { done: 0, total } => terminal::begin(bar, "Indexing", total),
         Event::Progress { done, .. } => bar.set_position(done),
         Event::Skipped(file) => {
             bar.suspend(|| {

@@ -51,14 +51,33 @@ pub fn remark(text: impl Display) {
     let _ = writeln!(io::stderr(), "{}", Safe(text));
 }
 
-/// A bar on standard error, drawn only when that is a terminal.
-pub fn progress(task: &'static str, steps: u64) -> ProgressBar {
-    let style = ProgressStyle::with_template("{prefix} {wide_bar} {human_pos}/{human_len} {eta}")
-        .expect("the template is valid");
-    ProgressBar::new(steps)
-        .with_style(style)
+/// A count on standard error, drawn only when that is a terminal. [`begin`] makes it a bar.
+pub fn counter(task: &'static str) -> ProgressBar {
+    ProgressBar::no_length()
+        .with_style(style("{prefix} {human_pos}"))
         .with_prefix(task)
         .with_finish(indicatif::ProgressFinish::AndClear)
+}
+
+/// Starts a bar afresh, for a task of a known length.
+pub fn begin(bar: &ProgressBar, task: &'static str, steps: u64) {
+    bar.set_style(style(
+        "{prefix} {wide_bar} {human_pos}/{human_len}, {eta} left",
+    ));
+    bar.set_prefix(task);
+    bar.set_length(steps);
+    bar.reset();
+}
+
+/// A bar for one task.
+pub fn progress(task: &'static str, steps: u64) -> ProgressBar {
+    let bar = counter(task);
+    begin(&bar, task, steps);
+    bar
+}
+
+fn style(template: &str) -> ProgressStyle {
+    ProgressStyle::with_template(template).expect("the template is valid")
 }
 
 /// Runs a command and turns its outcome into the exit code.
