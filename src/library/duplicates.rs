@@ -55,7 +55,7 @@ impl Library {
         min_score: Option<Score>,
     ) -> Result<Vec<DuplicateGroup>, LibraryError> {
         let min_score = min_score.unwrap_or(Duplicates::DEFAULT_MIN_SCORE);
-        Duplicates::check(min_score).map_err(LibraryError::MinScore)?;
+        Duplicates::check(min_score)?;
         let collectors = (
             self.field().duplicates().min_score(min_score),
             DocSetCollector,

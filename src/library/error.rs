@@ -9,6 +9,7 @@ use tantivy::directory::error::{LockError, OpenReadError};
 use super::TableError;
 use crate::describe::DescriptorError;
 use crate::filter::FilterError;
+use crate::score::QueryError;
 use crate::signature::SignatureError;
 
 /// Why a library could not do what was asked.
@@ -46,8 +47,8 @@ pub enum LibraryError {
     Pattern { pattern: String, cause: String },
     #[error("cannot use the metadata file {}: {cause}", .path.display())]
     Table { path: PathBuf, cause: TableError },
-    #[error("{0}")]
-    MinScore(String),
+    #[error(transparent)]
+    Query(#[from] QueryError),
     #[error(transparent)]
     Filter(#[from] FilterError),
     #[error(transparent)]

@@ -16,6 +16,8 @@ pub enum QueryError {
     TextWeight(f32),
     #[error("the least score must be a number")]
     LeastScore,
+    #[error("the least score of a copy must lie between 0 and 1, not {0}")]
+    LeastCopyScore(f32),
     #[error("the recall must be above 0 and at most 1, not {0}")]
     Recall(f32),
     #[error("there is no source `{0}`; choose among regions, homogram, color and energy")]

@@ -2,6 +2,7 @@ use tantivy::collector::{Collector, SegmentCollector};
 use tantivy::{DocId, Score, SegmentOrdinal, SegmentReader, TantivyError};
 
 use super::gathered::{Gathered, Matched};
+use crate::score::QueryError;
 use crate::search::Hit;
 use crate::store::ImageField;
 
@@ -68,13 +69,11 @@ impl Duplicates {
         Self { min_score, ..self }
     }
 
-    pub(crate) fn check(min_score: Score) -> Result<(), String> {
-        let refusal =
-            || format!("the least score of a copy must lie between 0 and 1, not {min_score}");
-        (0.0..=1.0)
-            .contains(&min_score)
+    pub(crate) fn check(min_score: Score) -> Result<(), QueryError> {
+        let is_usable = (0.0..=1.0).contains(&min_score);
+        is_usable
             .then_some(())
-            .ok_or_else(refusal)
+            .ok_or(QueryError::LeastCopyScore(min_score))
     }
 }
 
@@ -99,7 +98,8 @@ impl Collector for Duplicates {
     }
 
     fn merge_fruits(&self, segments: Vec<Matched>) -> tantivy::Result<Vec<Vec<Hit>>> {
-        Self::check(self.min_score).map_err(TantivyError::InvalidArgument)?;
+        Self::check(self.min_score)
+            .map_err(|cause| TantivyError::InvalidArgument(cause.to_string()))?;
         let has_sketches = self.field.descriptor().has_global_features();
         Ok(Gathered::new(&segments, has_sketches)?.groups(self.min_score))
     }
