@@ -50,7 +50,8 @@ impl Album {
         Site {
             server,
             url: text(&listening["url"]).to_owned(),
-            agent: config.proxy(None).build().into(),
+            // A refusal leaves a body unread, and the server then closes that connection.
+            agent: config.proxy(None).max_idle_connections(0).build().into(),
         }
     }
 }
