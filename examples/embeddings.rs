@@ -14,7 +14,7 @@ use tantivy_likeness::{Descriptor, ImageField, ImageQuery, Metric, Region, store
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     // The name stands for your model. The index records it, and refuses vectors under another.
-    let descriptor = Descriptor::vectors("six-colours-v1", Metric::cosine(COLOURS.len(), 1.5)?);
+    let descriptor = Descriptor::vectors("six-colours-v1", Metric::cosine(COLOURS.len(), 1.2)?);
     let mut schema = Schema::builder();
     let tags = schema.add_text_field("tags", TEXT | STORED);
     let embedding = ImageField::add(&mut schema, "embedding", descriptor.clone());

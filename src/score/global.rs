@@ -10,10 +10,10 @@ use crate::signature::global::{self, CHANNEL_KERNEL, COLORS, HOMOGRAM_STEP, LEVE
 use crate::signature::{Part, Signature};
 
 /// What turns each distance into a score's exponent: the value chosen for unrelated photos, over
-/// the median distance between the training photos. Homogram and energy agree by chance more often
-/// than colour does, so they must agree more closely to score as much.
-const HOMOGRAM_SCALE: f32 = 5.0 / 0.451;
-const COLOR_SCALE: f32 = 2.0 / 0.822;
+/// the median distance between the training photos. All three agree by chance more often than
+/// regions do, so they must agree more closely to score as much.
+const HOMOGRAM_SCALE: f32 = 10.0 / 0.451;
+const COLOR_SCALE: f32 = 3.0 / 0.822;
 const ENERGY_SCALE: f32 = 8.0 / 0.000743;
 
 /// The homogram bins that equation (6) compares.

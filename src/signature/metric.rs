@@ -6,7 +6,7 @@ use super::SignatureError;
 ///
 /// The distance between two regions is the sum, over one or two groups of dimensions, of a weight
 /// times the Euclidean distance in that group. A region's part in the score falls as
-/// `exp(−distance)`, so choose weights that put unrelated regions about 2 apart. Other weights
+/// `exp(−distance)`, so choose weights that put unrelated regions 1.5 to 2 apart. Other weights
 /// still rank a single vector correctly.
 #[derive(Debug, Clone, Copy, PartialEq)]
 pub struct Metric {

@@ -3,7 +3,7 @@
 use ndarray::{Array1, Array2, ArrayView2, ArrayView3, Axis, s};
 
 use crate::describe::Segmentation;
-use crate::signature::Region;
+use crate::signature::{Metric, Region, SignatureError};
 use crate::vision::extent::extents;
 use crate::vision::kmeans::k_means;
 
@@ -17,6 +17,14 @@ const WINDOW: f32 = 0.6;
 const OWN_PART: f32 = 0.1;
 /// The size of the whole picture, as a region beside the others.
 const WHOLE_SIZE: f32 = 0.6;
+/// Unrelated photos then score about 0.2, as they do under `standard`. With much lower scores, the
+/// global features would outvote right hits in a fusion.
+const DISTANCE_WEIGHT: f32 = 1.2;
+
+/// How a network's regions are compared.
+pub(super) fn metric(dimensions: usize, regions: usize) -> Result<Metric, SignatureError> {
+    Metric::cosine(dimensions, DISTANCE_WEIGHT)?.with_max_regions(regions)
+}
 
 /// Up to `count` regions of a map that is indexed by row, column and channel, then the whole
 /// picture. Cells are clustered on the first `leading` channels, and averaged on all.

@@ -25,12 +25,28 @@ fn fused(measure: FuzzyMeasure) -> Scorer<'static> {
 #[test]
 #[ignore = "needs LIKENESS_DATA"]
 fn standard_beats_lire_on_each_set_and_fusion_keeps_up() {
-    for (set, floor) in [
-        ("corel-1000", 0.835),
-        ("corel-5k", 0.34),
-        ("ukbench-300", 3.84),
-    ] {
-        let photos = read(set, &Descriptor::standard());
+    check_sets(&Descriptor::standard(), [0.835, 0.34, 3.84]);
+}
+
+#[test]
+#[ignore = "needs LIKENESS_DATA"]
+fn fusion_keeps_up_with_classic() {
+    check_sets(&Descriptor::classic(), [0.64, 0.17, 2.95]);
+}
+
+#[cfg(feature = "neural")]
+#[test]
+#[ignore = "needs LIKENESS_DATA, and downloads the model"]
+fn fusion_keeps_up_with_mobilenet() {
+    check_sets(&Descriptor::mobilenet(), [0.955, 0.39, 3.84]);
+}
+
+fn check_sets(descriptor: &Descriptor, floors: [f64; 3]) {
+    for (set, floor) in ["corel-1000", "corel-5k", "ukbench-300"]
+        .into_iter()
+        .zip(floors)
+    {
+        let photos = read(set, descriptor);
         let [plain, fused] = [Scorer::default(), fused(FuzzyMeasure::default())].map(|scorer| {
             let figures = run(Evaluation::default(), &photos, &scorer).overall;
             if set == "ukbench-300" {

@@ -52,8 +52,6 @@ pub(crate) const DIMENSIONS: usize = 72;
 /// For each map of [`CHANNELS`]: what is added before the square root, and its length after.
 /// Hard swish is never below −0.375.
 const SCALING: [(f32, f32); 3] = [(0.0, 1.0), (0.375, 2.0), (0.375, 2.0)];
-/// Puts unrelated regions, which are about orthogonal, nearly 3 apart.
-const DISTANCE_WEIGHT: f32 = 2.0;
 
 /// The settings of `mobilenet`.
 #[derive(Debug, Clone, Default, Serialize, Deserialize)]
@@ -72,7 +70,7 @@ impl Settings for MobilenetSettings {
     const HINTS: &'static [&'static str] = &["weights"];
 
     fn build(&self) -> Result<(Metric, Option<Arc<dyn Describe>>), DescriptorError> {
-        let metric = Metric::cosine(DIMENSIONS, DISTANCE_WEIGHT)?.with_max_regions(CLUSTERS + 2)?;
+        let metric = regions::metric(DIMENSIONS, CLUSTERS + 2)?;
         Ok((metric, Some(Arc::new(Mobilenet::new(self.weights.clone())))))
     }
 

@@ -14,7 +14,7 @@ use self::graph::Graph;
 use self::session::Session;
 use super::input::{IMAGENET_MEAN, IMAGENET_STD, normalised};
 use super::runtime::Lazy;
-use super::{ModelError, file};
+use super::{ModelError, file, regions};
 use crate::describe::{
     BoxError, Describe, Descriptor, DescriptorError, Download, Segmentation, Settings, decimal,
 };
@@ -22,8 +22,6 @@ use crate::picture::Picture;
 use crate::signature::{Metric, SignatureError};
 
 const LONGEST_SIDE: u32 = 2048;
-/// Puts unrelated regions about 2 apart, for features that are nearly orthogonal.
-const DISTANCE_WEIGHT: f32 = 1.5;
 
 /// The settings of `onnx`. Those that are left open are read from the model when the descriptor is
 /// made, and an index records them all.
@@ -190,11 +188,8 @@ impl Settings for OnnxSettings {
     const HINTS: &'static [&'static str] = &["model"];
 
     fn build(&self) -> Result<(Metric, Option<Arc<dyn Describe>>), DescriptorError> {
-        let metric = Metric::cosine(self.dimensions.unwrap_or_default(), DISTANCE_WEIGHT)?;
-        Ok((
-            metric.with_max_regions(self.regions.unwrap_or_default())?,
-            Some(self.code(None)),
-        ))
+        let [dimensions, count] = [self.dimensions, self.regions].map(Option::unwrap_or_default);
+        Ok((regions::metric(dimensions, count)?, Some(self.code(None))))
     }
 
     fn into_descriptor(mut self) -> Result<Descriptor, DescriptorError> {
