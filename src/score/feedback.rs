@@ -5,7 +5,10 @@ use crate::signature::Metric;
 use crate::signature::record::Vectors;
 
 /// How much likeness to an unliked image counts, against 1 for likeness to the example.
-const REPULSION: f32 = 0.5;
+const REPULSION: f32 = 0.3;
+
+/// With this many unliked images, a region moves away from their mean by half of its distance.
+const HALF_PUSH: f32 = 3.0;
 
 /// Added to both spreads of (4.4), in units of scaled distance. With no liked image the first is 0.
 const LEAST_SPREAD: f32 = 0.25;
@@ -51,8 +54,8 @@ pub(super) fn most_central(metric: &Metric, liked: &[Example]) -> Option<usize> 
         .map(|(index, _)| index)
 }
 
-/// Moves each region of `example` towards the liked images, and weighs it by how well it tells
-/// them from the unliked ones.
+/// Moves each region of `example` towards the liked images and away from the unliked ones, and
+/// weighs it by how well it tells them apart.
 pub(super) fn refine(
     metric: &Metric,
     example: &Example,
@@ -88,6 +91,13 @@ pub(super) fn refine(
         };
         // (4.4)
         *weight *= (spread(&irrelevant) / spread(&relevant)).clamp(1e-6, 1e6);
+
+        // Rocchio's step, which the thesis does not take. It is shorter the fewer images there are
+        // to judge by.
+        for (dimension, value) in centre.iter_mut().enumerate() {
+            let away = irrelevant.iter().map(|vector| *value - vector[dimension]);
+            *value += away.sum::<f32>() / (irrelevant.len() as f32 + HALF_PUSH);
+        }
     }
     refined
 }

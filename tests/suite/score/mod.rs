@@ -98,6 +98,9 @@ fn feedback_moves_towards_the_liked_and_away_from_the_unliked() {
     assert_close(score(Some(0.0), &[1.0, 5.0], &[], 2.0), 1.0);
     assert_close(score(None, &[0.0, 1.0, 5.0], &[], 3.0), f32::exp(-1.0));
     assert_close(score(None, &[], &[1.0, 7.0], 3.0), 1.0 - f32::exp(-2.0));
+    // One unliked image at 2 pushes 0 to −0.5, and likeness to it counts 0.3 against.
+    let repelled = (1.0 + 0.3 * (1.0 - f32::exp(-2.5))) / 1.3;
+    assert_close(score(Some(0.0), &[], &[2.0], -0.5), repelled);
     assert!(score(Some(0.0), &[], &[2.0], -1.0) > score(Some(0.0), &[], &[2.0], 1.0));
 }
 
@@ -108,7 +111,9 @@ fn feedback_weighs_the_region_that_tells_the_unliked_apart() {
     let query = ImageQuery::with_feedback(Some(&image(0.0, 20.0)), &[], &unliked).unwrap();
     let matches = query.explain(&image(0.0, 20.0)).unwrap().matches;
     assert_eq!(matches[0].example_region, 1);
-    assert!(matches[0].share > 3.0 * matches[1].share);
+    // (4.4) weighs the ground (0.25 + 6) / 0.25 times as much, and it is pushed 6 / 4 away.
+    let ratio = matches[0].share / matches[1].share;
+    assert_close(ratio / 25.0, f32::exp(-1.5));
 }
 
 #[test]
