@@ -20,6 +20,9 @@ use crate::clock::Times;
 /// Each keyword, and the percentage of documents that have it.
 pub const FILTERS: [(&str, u8); 3] = [("all", 100), ("tenth", 10), ("hundredth", 1)];
 
+/// The keyword of another 10%.
+const STALE: &str = "stale";
+
 /// A document has the keywords whose percentage is above this.
 pub fn percentile(number: usize) -> u8 {
     Rng::with_seed(!(number as u64)).u8(..100)
@@ -40,6 +43,16 @@ impl Catalog {
         count: usize,
         signature: impl Fn(usize) -> Signature + Sync,
     ) -> Result<Self> {
+        Self::in_segments(descriptor, count, 1, signature)
+    }
+
+    /// Indexes `count` documents in order, in segments of one size.
+    pub fn in_segments(
+        descriptor: &Descriptor,
+        count: usize,
+        segments: usize,
+        signature: impl Fn(usize) -> Signature + Sync,
+    ) -> Result<Self> {
         let mut schema = Schema::builder();
         let tag = schema.add_text_field("tag", STRING);
         let photo = ImageField::add(&mut schema, "photo", descriptor.clone());
@@ -57,13 +70,18 @@ impl Catalog {
                 {
                     document.add_text(tag, word);
                 }
+                if percentile(number) >= 90 {
+                    document.add_text(tag, STALE);
+                }
                 photo.put(&mut document, &signature)?;
                 writer.add_document(document)?;
+                if (number + 1).is_multiple_of(count / segments) {
+                    writer.commit()?;
+                }
             }
         }
-        writer.commit()?;
-        if let segments @ [_, _, ..] = &index.searchable_segment_ids()?[..] {
-            writer.merge(segments).wait()?;
+        if let (1, flushed @ [_, _, ..]) = (segments, &index.searchable_segment_ids()?[..]) {
+            writer.merge(flushed).wait()?;
             writer.garbage_collect_files().wait()?;
         }
         let searcher = index.reader()?.searcher();
@@ -74,6 +92,15 @@ impl Catalog {
             tag,
             folder,
         })
+    }
+
+    pub fn delete_a_tenth(&mut self) -> Result<()> {
+        let mut writer: IndexWriter = self.index.writer(50_000_000)?;
+        writer.set_merge_policy(Box::new(NoMergePolicy));
+        writer.delete_query(self.filter(STALE))?;
+        writer.commit()?;
+        self.searcher = self.index.reader()?.searcher();
+        Ok(())
     }
 
     pub fn filter(&self, word: &str) -> Box<dyn Query> {
@@ -102,26 +129,33 @@ impl Catalog {
         Times::of(queries, |query| self.search(word, query, recall))
     }
 
-    /// The share of the exact hits that a search for `recall` finds.
     pub fn recall<'a, Q>(&self, word: &str, queries: &'a [Q], recall: f32) -> Result<f64>
     where
         &'a Q: Into<ImageQuery>,
     {
-        let mut found = 0;
-        for query in queries {
-            let (exact, rough) = (
-                self.search(word, query, 1.0)?,
-                self.search(word, query, recall)?,
-            );
-            found += rough.iter().filter(|hit| exact.contains(hit)).count();
-        }
-        Ok(found as f64 / (queries.len() * TOP) as f64)
+        recall_of(queries, recall, |query, recall| {
+            self.search(word, query, recall)
+        })
     }
 
     pub fn bytes(&self) -> Result<u64> {
         let lens = std::fs::read_dir(&self.folder)?.map(|file| Ok(file?.metadata()?.len()));
         lens.sum()
     }
+}
+
+/// The share of the exact hits that `search` finds when it is asked for `recall`.
+pub fn recall_of<'a, Q>(
+    queries: &'a [Q],
+    recall: f32,
+    search: impl Fn(&'a Q, f32) -> Result<Vec<Hit>>,
+) -> Result<f64> {
+    let mut found = 0;
+    for query in queries {
+        let (exact, rough) = (search(query, 1.0)?, search(query, recall)?);
+        found += rough.iter().filter(|hit| exact.contains(hit)).count();
+    }
+    Ok(found as f64 / (queries.len() * TOP) as f64)
 }
 
 /// A folder on the disk that the build is on.

@@ -16,8 +16,7 @@ pub struct Corpus {
     /// The photos that are indexed, and those that are held out as queries.
     pub photos: Vec<PathBuf>,
     pub query_photos: Vec<PathBuf>,
-    /// Views of each photo in turn, as a folder would have the shots of a burst. There are 100,000,
-    /// or as many as `LIKENESS_VIEWS` says.
+    /// 100,000 views, of each photo in turn, as a folder would have the shots of a burst.
     pub views: Vec<Signature>,
     pub queries: Vec<Signature>,
     /// A quarter of each query photo.
@@ -46,10 +45,9 @@ impl Corpus {
         let query_photos = Vec::from_iter((0..QUERIES).rev().map(|at| photos.remove(at * stride)));
 
         let standard = Descriptor::standard();
-        let count = std::env::var("LIKENESS_VIEWS").map_or(Ok(100_000), |count| count.parse())?;
         let quarter = |picture: Picture, seed| Ok(Edit::QuarterCrop.apply(&picture, seed)?);
         Ok(Self {
-            views: views(&standard, &photos, count)?,
+            views: views(&standard, &photos, 100_000)?,
             queries: describe(&standard, &query_photos, QUERIES, |picture, _| Ok(picture))?,
             crops: describe(&standard, &query_photos, QUERIES, quarter)?,
             photos,
@@ -57,13 +55,15 @@ impl Corpus {
         })
     }
 
-    /// The views, then signatures that take each region from one of two of them. Those have no
-    /// global features.
-    pub fn signature(&self, descriptor: &Descriptor, number: usize) -> Signature {
-        mixed(descriptor, &self.views, number)
+    /// A million views, or as many as `LIKENESS_VIEWS` says.
+    pub fn many_views(&self) -> Result<Vec<Signature>> {
+        let count = std::env::var("LIKENESS_VIEWS").map_or(Ok(1_000_000), |count| count.parse())?;
+        views(&Descriptor::standard(), &self.photos, count)
     }
 }
 
+/// The views, then signatures that take each region from one of two of them. Those have no global
+/// features.
 pub fn mixed(descriptor: &Descriptor, views: &[Signature], number: usize) -> Signature {
     views.get(number).cloned().unwrap_or_else(|| {
         let mut rng = Rng::with_seed(number as u64);

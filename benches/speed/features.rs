@@ -1,142 +1,138 @@
-//! Every kind of search on a small and a large library: as a call, and as a whole process.
+//! Every kind of search on a small and a large library: as a call, over HTTP and as a whole process.
 
 use std::path::{Path, PathBuf};
 use std::process::Command;
+use std::sync::Arc;
 
 use anyhow::{Result, ensure};
 use tantivy_likeness::library::{Example, Library, Search};
-use tantivy_likeness::{Descriptor, Fusion, FuzzyMeasure, Picture};
+use tantivy_likeness::picture::Window;
+use tantivy_likeness::serve::Server;
+use tantivy_likeness::{Descriptor, Fusion, FuzzyMeasure, Picture, Signature};
 use tempfile::TempDir;
 
 use crate::catalog::{self, FILTERS};
 use crate::clock::Times;
-use crate::corpus::Corpus;
+use crate::corpus::{self, Corpus};
 use crate::table::{Table, figure};
 
-/// A name, the flags after the example, and the same as a change to a [`Search`].
+const QUERIES: usize = 50;
+
+/// A name, a parameter of the API that is also a flag, and the same as a change to a [`Search`].
+/// `OTHER` stands for a second picture.
 type Feature = (&'static str, &'static str, fn(&mut Search, Example));
 
-const FEATURES: [Feature; 13] = [
-    ("Plain", "", |_, _| ()),
-    ("10% pass a filter", "--where tenth", |search, _| {
-        search.filter = "tenth".into()
-    }),
-    ("90% pass a `NOT`", "--where -tenth", |search, _| {
-        search.filter = "-tenth".into()
-    }),
-    ("In a folder of 10%", "--in /photos/3", |search, _| {
-        search.folder = Some("/photos/3".into())
-    }),
-    ("Approximate", "--approximate", |search, _| {
+/// The first five are timed for every descriptor.
+const FEATURES: [Feature; 14] = [
+    ("Plain", "top=20", |_, _| ()),
+    ("Approximate", "approximate=0.95", |search, _| {
         search.approximate = Some(0.95)
     }),
-    ("Fused", "--fuse", |search, _| {
+    ("Fused", "fuse=true", |search, _| {
         search.fusion = Some(Fusion::default())
     }),
-    ("Fused as in the paper", "--densities paper", |search, _| {
-        search.fusion = Some(Fusion::sugeno(FuzzyMeasure::paper()));
-    }),
-    ("One liked", "--like OTHER", |search, other| {
-        search.liked = vec![other]
-    }),
-    ("One unliked", "--unlike OTHER", |search, other| {
+    ("One unliked", "unlike=OTHER", |search, other| {
         search.unliked = vec![other]
     }),
-    ("With words that all have", "--text all", |search, _| {
+    ("Explained", "explain=true", |search, _| {
+        search.explain = true
+    }),
+    ("One liked", "like=OTHER", |search, other| {
+        search.liked = vec![other]
+    }),
+    ("Fused as in the paper", "densities=paper", |search, _| {
+        search.fusion = Some(Fusion::sugeno(FuzzyMeasure::paper()));
+    }),
+    ("10% pass a filter", "where=tenth", |search, _| {
+        search.filter = "tenth".into()
+    }),
+    ("90% pass a `NOT`", "where=-tenth", |search, _| {
+        search.filter = "-tenth".into()
+    }),
+    ("In a folder of 10%", "in=/photos/3", |search, _| {
+        search.folder = Some("/photos/3".into())
+    }),
+    ("With words that all have", "text=all", |search, _| {
         search.text = "all".into()
     }),
-    ("Grouped", "--best-per content", |search, _| {
+    ("Grouped", "best_per=content", |search, _| {
         search.best_per = Some("content".into())
     }),
-    ("Explained", "--explain", |search, _| search.explain = true),
-    ("Page 50", "--offset 980", |search, _| search.offset = 980),
+    ("Page 50", "offset=980", |search, _| search.offset = 980),
+    ("A crop", "crop=0,0,32,32", |search, _| {
+        search.crop = Some(Window {
+            x: 0,
+            y: 0,
+            width: 32,
+            height: 32,
+        })
+    }),
 ];
 
 pub fn run(corpus: &Corpus) -> Result<Table> {
+    let mut table = Table::new(
+        "ms | Call, 1,000 | Call, 100,000 | HTTP, 1,000 | HTTP, 100,000 | Process, 1,000 | Process, 100,000",
+    );
     let standard = Descriptor::standard();
-    let libraries = [
-        fill(corpus, &standard, 1000)?,
-        fill(corpus, &standard, 100_000)?,
-    ];
-    let pairs = Vec::from_iter((0..50).map(|at| (at, at + 50)));
-    let mut table =
-        Table::new("ms | Call, 1,000 | Call, 100,000 | Process, 1,000 | Process, 100,000");
-    for (name, flags, change) in FEATURES {
-        let (mut calls, mut processes) = (Vec::new(), Vec::new());
-        for (_, library) in &libraries {
-            let times = Times::of(&pairs, |&(one, other)| {
-                let example = |at: usize| Example::Signature(corpus.queries[at].clone());
-                let mut search = Search::default();
-                search.example = Some(example(one));
-                change(&mut search, example(other));
-                Ok(library.search(&search)?)
-            });
-            calls.push(times?.to_string());
-            let times = Times::of(&pairs, |&(one, other)| {
-                let flags = flags.split_whitespace().map(|flag| match flag {
-                    "OTHER" => &corpus.query_photos[other],
-                    _ => Path::new(flag),
-                });
-                process(library, &corpus.query_photos[one], flags)
-            });
-            processes.push(times?.to_string());
-        }
-        table.row(format!(
-            "{name} | {} | {}",
-            calls.join(" | "),
-            processes.join(" | ")
-        ));
-    }
-    let both = |work: &dyn Fn(&Library, usize) -> Result<()>| {
-        let times = libraries
-            .iter()
-            .map(|(_, library)| Ok(Times::of(&pairs, |&(one, _)| work(library, one))?.to_string()));
-        times
-            .collect::<Result<Vec<_>>>()
-            .map(|times| times.join(" | "))
-    };
-    let cropped = both(&|library, one| {
-        let picture = Picture::open(&corpus.query_photos[one])?;
-        let (width, height) = picture.dimensions();
-        let (example, crop) = (
-            Some(Example::Picture(picture)),
-            Some(tantivy_likeness::picture::Window {
-                x: 0,
-                y: 0,
-                width: width / 2,
-                height: height / 2,
-            }),
-        );
-        let mut search = Search::default();
-        search.example = example;
-        search.crop = crop;
-        Ok(library.search(&search).map(drop)?)
-    })?;
-    table.row(format!("A crop of a file | {cropped} | | "));
+    let shelves = Shelf::small_and_large(corpus, &standard, &corpus.views)?;
+    add_rows(&mut table, "", &shelves, &FEATURES)?;
     let mut words = Search::default();
     words.filter = "tenth".into();
-    let words = both(&|library, _| Ok(library.search(&words).map(drop)?))?;
-    table.row(format!("Words alone | {words} | | "));
-    let opening = both(&|library, _| Ok(Library::open(library.path()).map(drop)?))?;
-    table.row(format!("Opening the index | {opening} | | "));
-    Ok(table.and(million(corpus, &libraries[0].1)?))
+    let mut calls = |name: &str, work: &dyn Fn(&Library) -> Result<()>| -> Result<()> {
+        let [small, large] =
+            (shelves.each_ref()).map(|shelf| Times::of(&[(); QUERIES], |()| work(&shelf.library)));
+        table.row(format!("{name} | {} | {} | | | | ", small?, large?));
+        Ok(())
+    };
+    calls("Words alone", &|library| {
+        Ok(library.search(&words).map(drop)?)
+    })?;
+    calls("Opening the index", &|library| {
+        Ok(Library::open(library.path()).map(drop)?)
+    })?;
+
+    for descriptor in [Descriptor::classic(), Descriptor::mobilenet()] {
+        let views = corpus::views(&descriptor, &corpus.photos, 100_000)?;
+        let shelves = Shelf::small_and_large(corpus, &descriptor, &views)?;
+        let prefix = format!("`{}`: ", descriptor.name());
+        add_rows(&mut table, &prefix, &shelves, &FEATURES[..5])?;
+    }
+    Ok(table.and(million(corpus, &shelves[0])?))
+}
+
+fn add_rows(
+    table: &mut Table,
+    prefix: &str,
+    shelves: &[Shelf],
+    features: &[Feature],
+) -> Result<()> {
+    let numbers = Vec::from_iter(0..QUERIES);
+    for feature in features {
+        let mut cells = vec![format!("{prefix}{}", feature.0)];
+        for way in [Shelf::call, Shelf::request, Shelf::process] {
+            for shelf in shelves {
+                cells.push(Times::of(&numbers, |&at| way(shelf, feature, at))?.to_string());
+            }
+        }
+        table.row(cells.join(" | "));
+    }
+    Ok(())
 }
 
 /// What a fresh process pays for a large index, beyond the scan itself.
-fn million(corpus: &Corpus, small: &Library) -> Result<Table> {
+fn million(corpus: &Corpus, small: &Shelf) -> Result<Table> {
     let descriptor = Descriptor::standard().without_global_features();
-    let (_folder, large) = fill(corpus, &descriptor, 1_000_000)?;
+    let views = corpus.many_views()?;
+    let large = Shelf::new(corpus, &descriptor, 1_000_000, |at| {
+        corpus::mixed(&descriptor, &views, at)
+    })?;
+    let plain = &FEATURES[0];
     let [whole, start, scan] = Times::by_turns(
-        &Vec::from_iter(0..50),
+        &Vec::from_iter(0..QUERIES),
         [
-            &|&at| process(&large, &corpus.query_photos[at], []),
-            &|&at| process(small, &corpus.query_photos[at], []),
-            &|&at| {
-                let example = Some(Example::Signature(corpus.queries[at].clone()));
-                let mut search = Search::default();
-                search.example = example;
-                Ok(large.search(&search).map(drop)?)
-            },
+            &|&at| large.process(plain, at),
+            &|&at| small.process(plain, at),
+            &|&at| large.call(plain, at),
         ],
     )?;
     let mut table = Table::new(
@@ -147,33 +143,90 @@ fn million(corpus: &Corpus, small: &Library) -> Result<Table> {
     Ok(table)
 }
 
-fn fill(corpus: &Corpus, descriptor: &Descriptor, count: usize) -> Result<(TempDir, Library)> {
-    let folder = catalog::scratch()?;
-    let photos = (0..count).map(|at| {
-        let words = FILTERS
-            .iter()
-            .filter(|(_, share)| catalog::percentile(at) < *share);
-        let path = PathBuf::from(format!("/photos/{}/{at}.jpg", at * 10 / count));
-        let words = words.map(|(word, _)| word.to_string()).collect();
-        (path, words, corpus.signature(descriptor, at))
-    });
-    Library::open_or_create(&folder, Some(descriptor.clone()))?.fill(photos)?;
-    let library = Library::open(&folder)?;
-    Ok((folder, library))
+/// A library, its server, and pictures to search it by.
+struct Shelf {
+    library: Arc<Library>,
+    server: Server,
+    client: ureq::Agent,
+    examples: Vec<(PathBuf, Signature)>,
+    /// The id of a photo in it, since the API marks no others.
+    marked: u64,
+    _folder: TempDir,
 }
 
-fn process<'a>(
-    library: &Library,
-    example: &Path,
-    flags: impl IntoIterator<Item = &'a Path>,
-) -> Result<()> {
-    let mut command = Command::new(env!("CARGO_BIN_EXE_likeness"));
-    command.arg("search").arg(example).args(flags);
-    let output = command.arg("--index").arg(library.path()).output()?;
-    ensure!(
-        output.status.success(),
-        "{}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    Ok(())
+impl Shelf {
+    fn small_and_large(
+        corpus: &Corpus,
+        descriptor: &Descriptor,
+        views: &[Signature],
+    ) -> Result<[Self; 2]> {
+        let of = |count| Self::new(corpus, descriptor, count, |at| views[at].clone());
+        Ok([of(1000)?, of(100_000)?])
+    }
+
+    fn new(
+        corpus: &Corpus,
+        descriptor: &Descriptor,
+        count: usize,
+        signature: impl Fn(usize) -> Signature,
+    ) -> Result<Self> {
+        let folder = catalog::scratch()?;
+        let photos = (0..count).map(|at| {
+            let words = FILTERS
+                .iter()
+                .filter(|(_, share)| catalog::percentile(at) < *share);
+            let path = PathBuf::from(format!("/photos/{}/{at}.jpg", at * 10 / count));
+            let words = words.map(|(word, _)| word.to_string()).collect();
+            (path, words, signature(at))
+        });
+        Library::open_or_create(&folder, Some(descriptor.clone()))?.fill(photos)?;
+        let library = Arc::new(Library::open(&folder)?);
+        let example = |path: &PathBuf| {
+            let signature = descriptor.describe(&Picture::open(path)?)?;
+            Ok((path.clone(), signature))
+        };
+        let examples = corpus.query_photos.iter().step_by(2).map(example);
+        Ok(Self {
+            server: Server::start(Arc::clone(&library), 0)?,
+            client: ureq::Agent::config_builder().proxy(None).build().into(),
+            examples: examples.collect::<Result<_>>()?,
+            marked: library.search(&Search::default())?[0].photo.id,
+            library,
+            _folder: folder,
+        })
+    }
+
+    /// Starts from signatures, unless there is a crop to describe.
+    fn call(&self, (_, _, change): &Feature, at: usize) -> Result<()> {
+        let example = |at: usize| Example::Signature(self.examples[at].1.clone());
+        let mut search = Search::default();
+        change(&mut search, example(at + QUERIES));
+        search.example = Some(match search.crop {
+            Some(_) => Example::Picture(Picture::open(&self.examples[at].0)?),
+            None => example(at),
+        });
+        Ok(self.library.search(&search).map(drop)?)
+    }
+
+    fn request(&self, (_, parameter, _): &Feature, at: usize) -> Result<()> {
+        let parameter = parameter.replace("OTHER", &format!("{:016x}", self.marked));
+        let request = (self.client).post(format!("{}api/search?{parameter}", self.server.url()));
+        let mut response = request.send(std::fs::read(&self.examples[at].0)?)?;
+        Ok(response.body_mut().read_to_vec().map(drop)?)
+    }
+
+    fn process(&self, (_, parameter, _): &Feature, at: usize) -> Result<()> {
+        let other: &Path = &self.examples[at + QUERIES].0;
+        let flag = parameter.replace('_', "-").replace("=true", "");
+        let mut command = Command::new(env!("CARGO_BIN_EXE_likeness"));
+        command.arg("search").arg(&self.examples[at].0);
+        command.arg(format!("--{flag}").replace("OTHER", &other.to_string_lossy()));
+        let output = command.arg("--index").arg(self.library.path()).output()?;
+        ensure!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
+        Ok(())
+    }
 }

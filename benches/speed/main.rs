@@ -1,8 +1,8 @@
 //! Times searches beside other engines, and writes the tables of `docs/performance.md`.
 //!
 //! ```sh
-//! LIKENESS_DATA=folder/of/photos cargo bench --bench speed            # every table
-//! LIKENESS_DATA=folder/of/photos cargo bench --bench speed -- peers   # some of them
+//! LIKENESS_DATA=folder/of/photos cargo bench --features unstable --bench speed            # every table
+//! LIKENESS_DATA=folder/of/photos cargo bench --features unstable --bench speed -- peers   # some of them
 //! ```
 //!
 //! `peers` runs `peers.py` with `$PYTHON`, which needs the packages in `benches/requirements.txt`.
@@ -15,6 +15,7 @@ mod kernel;
 mod peers;
 mod recall;
 mod scale;
+mod segments;
 mod shop;
 mod table;
 
@@ -37,10 +38,11 @@ fn main() -> Result<()> {
         kernel::run()?.publish("kernel")?;
     }
     type Section = fn(&Corpus) -> Result<Table>;
-    let sections: [(&str, Section); 5] = [
+    let sections: [(&str, Section); 6] = [
         ("peers", peers::run),
         ("recall", recall::run),
         ("scale", scale::run),
+        ("segments", segments::run),
         ("shop", shop::run),
         ("features", features::run),
     ];

@@ -10,14 +10,15 @@ use tantivy_likeness::{Descriptor, Signature};
 use crate::TOP;
 use crate::catalog::Catalog;
 use crate::clock::Times;
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, mixed};
 use crate::table::Table;
 
 const MILLION: usize = 1_000_000;
 
 pub fn run(corpus: &Corpus) -> Result<Table> {
     let descriptor = Descriptor::standard().without_global_features();
-    let build = |count| Catalog::build(&descriptor, count, |at| corpus.signature(&descriptor, at));
+    let views = corpus.many_views()?;
+    let build = |count| Catalog::build(&descriptor, count, |at| mixed(&descriptor, &views, at));
     let (queries, crops) = (&corpus.queries[..100], &corpus.crops[..100]);
     let mut table = Table::new("Images | Work | ms | Ratio");
 

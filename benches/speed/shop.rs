@@ -22,11 +22,12 @@ const PRODUCTS: u64 = 300_000;
 const ROUNDS: u64 = 10;
 
 pub fn run(corpus: &Corpus) -> Result<Table> {
-    let mut table =
-        Table::new("Descriptor | Search | Queries a second | ms | Replacing 30,000, or merging, s");
-    let mobilenet = serde_json::from_str(r#"{"name": "mobilenet"}"#)?;
-    let neural = corpus::views(&mobilenet, &corpus.photos, 2000)?;
-    let neural_queries = corpus::views(&mobilenet, &corpus.query_photos, 50)?;
+    let mut table = Table::new(
+        "Descriptor | Search | Queries a second | ms | Recall | Replacing 30,000, or merging, s",
+    );
+    let mobilenet = Descriptor::mobilenet();
+    let neural = corpus::views(&mobilenet, &corpus.photos, 100_000)?;
+    let neural_queries = corpus::views(&mobilenet, &corpus.query_photos, 200)?;
     trade(
         &mut table,
         Descriptor::standard(),
@@ -85,6 +86,7 @@ fn trade(
         writer.commit()?;
         Ok(reader.reload()?)
     };
+    let top = |example: &Signature, recall| photo.similar_to(example).top(TOP).approximate(recall);
     for (kind, recall) in [("exact", 1.0), ("approximate", 0.95)] {
         let is_open = AtomicBool::new(true);
         let client = || {
@@ -93,8 +95,10 @@ fn trade(
                 .cycle()
                 .take_while(|_| is_open.load(Ordering::Relaxed));
             let times = examples.map(|example| {
-                let top = || photo.similar_to(example).top(TOP).approximate(recall);
-                Ok(seconds(|| Ok(reader.searcher().search(&filter, &top())?))?.0 * 1e3)
+                Ok(
+                    seconds(|| Ok(reader.searcher().search(&filter, &top(example, recall))?))?.0
+                        * 1e3,
+                )
             });
             times.collect::<Result<Vec<_>>>()
         };
@@ -110,13 +114,19 @@ fn trade(
             figure(elapsed / ROUNDS as f64),
         );
         let (name, times) = (descriptor.name(), Times::from(times));
-        table.row(format!("`{name}` | {kind} | {rate} | {times} | {update}"));
+        let searcher = reader.searcher();
+        let found = catalog::recall_of(&queries[..50], recall, |example, recall| {
+            Ok(searcher.search(&filter, &top(example, recall))?)
+        })?;
+        table.row(format!(
+            "`{name}` | {kind} | {rate} | {times} | {found:.3} | {update}"
+        ));
     }
     writer.wait_merging_threads()?;
     let mut writer: IndexWriter = index.writer(50_000_000)?;
     let (merging, _) = seconds(|| Ok(writer.merge(&index.searchable_segment_ids()?).wait()?))?;
     table.row(format!(
-        "`{}` | none, while all is merged into one segment | | | {}",
+        "`{}` | none, while all is merged into one segment | | | | {}",
         descriptor.name(),
         figure(merging)
     ));

@@ -23,6 +23,8 @@ mod duplicates;
 mod entries;
 mod error;
 pub mod fields;
+#[cfg(feature = "unstable")]
+mod fill;
 mod home;
 mod location;
 mod lookup;

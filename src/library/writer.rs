@@ -1,18 +1,14 @@
 //! The one writer of a library.
 
 use std::ffi::OsStr;
-use std::path::PathBuf;
 
 use tantivy::merge_policy::LogMergePolicy;
 use tantivy::{IndexWriter, Searcher, TantivyDocument, Term};
 
-use super::caption::Caption;
 use super::entries::{self, Entry};
-use super::location::Location;
 use super::record::Record;
 use super::state::State;
 use super::{Library, LibraryError, check, home};
-use crate::signature::Signature;
 
 /// Describing is far slower than indexing, so one indexing thread keeps up with many.
 const THREADS: usize = 1;
@@ -121,28 +117,5 @@ impl<'a> Writer<'a> {
             .wait_merging_threads()
             .map_err(self.library.failed())?;
         self.library.reload().map(drop)
-    }
-}
-
-impl Library {
-    /// Adds photos from their paths, keywords and ready signatures, with no files behind them. It
-    /// is for benchmarks: the paths must be absolute, distinct and new.
-    #[doc(hidden)]
-    pub fn fill(
-        &self,
-        photos: impl IntoIterator<Item = (PathBuf, Vec<String>, Signature)>,
-    ) -> Result<(), LibraryError> {
-        let mut writer = Writer::new(self)?;
-        for (path, keywords, signature) in photos {
-            let mut record = Record::blank(Location::new(&path));
-            record.content = record.id();
-            (record.width, record.height) = (384, 256);
-            record.embedded = Caption {
-                keywords,
-                ..Caption::default()
-            };
-            writer.add(self.fields.document(&record, &signature)?)?;
-        }
-        writer.finish()
     }
 }

@@ -17,7 +17,7 @@ const DOUBT: f32 = 0.5;
 pub(crate) struct Estimator {
     backend: Backend,
     words: Vec<Word>,
-    /// How many bits count, and the shift that brings that many under 256.
+    /// How many bits count, and the shift that brings that many under 255.
     bits: u32,
     shift: u32,
 }
@@ -51,7 +51,7 @@ impl Estimator {
             backend: query.backend,
             words,
             bits,
-            shift: bits.ilog2().saturating_sub(7),
+            shift: (bits / 255).checked_ilog2().map_or(0, |log| log + 1),
         })
     }
 
@@ -60,16 +60,19 @@ impl Estimator {
         (self.bits as f32).sqrt() / 2.0 / (1 << self.shift) as f32
     }
 
-    /// Adds the penalty of each of `images` to `out`: the number of bits in which its gist differs,
-    /// scaled down if that could be more than a byte holds.
-    #[inline]
-    pub fn penalties(
-        &self,
-        gists: &[u8],
-        images: impl Iterator<Item = Range<u32>>,
-        out: &mut Vec<u8>,
-    ) {
-        dispatch!(self.backend.level(), simd => self.penalties_with(simd, gists, images, out));
+    /// The number of bits in which `gist` differs, scaled down if that could reach 255.
+    #[inline(always)]
+    pub fn penalty(&self, gist: &[u8]) -> u8 {
+        let mut sum = 0;
+        for (word, &bits) in self.words.iter().zip(gist.as_chunks().0) {
+            sum += ((word.signs ^ u64::from_le_bytes(bits)) & word.sure).count_ones();
+        }
+        (sum >> self.shift) as u8
+    }
+
+    /// Adds the penalty of each image of `runs` to `out`.
+    pub fn penalties(&self, gists: &[u8], runs: &[Range<u32>], out: &mut Vec<u8>) {
+        dispatch!(self.backend.level(), simd => self.penalties_with(simd, gists, runs, out));
     }
 
     #[inline(always)]
@@ -77,25 +80,20 @@ impl Estimator {
         &self,
         simd: S,
         gists: &[u8],
-        images: impl Iterator<Item = Range<u32>>,
+        runs: &[Range<u32>],
         out: &mut Vec<u8>,
     ) {
         let len = 8 * self.words.len();
-        for images in images {
-            let mut gists = &gists[images.start as usize * len..][..images.len() * len];
+        for run in runs {
+            let (mut start, end) = (run.start as usize, run.end as usize);
             if let [low, high] = self.words[..] {
-                let (blocks, rest) = gists.as_chunks();
-                for block in blocks {
+                for block in gists[start * PIECE..end * PIECE].as_chunks().0 {
                     out.extend_from_slice(sixteen(simd, [low, high], block).as_slice());
+                    start += 16;
                 }
-                gists = rest;
             }
-            for gist in gists.chunks_exact(len) {
-                let mut sum = 0;
-                for (word, &bits) in self.words.iter().zip(gist.as_chunks().0) {
-                    sum += ((word.signs ^ u64::from_le_bytes(bits)) & word.sure).count_ones();
-                }
-                out.push((sum >> self.shift) as u8);
+            for image in start..end {
+                out.push(self.penalty(&gists[image * len..][..len]));
             }
         }
     }

@@ -28,14 +28,15 @@ pub(crate) mod kernel;
 mod measure;
 mod plain;
 mod query;
+mod rank;
 pub(crate) mod sieve;
 mod text;
 
 pub use self::error::QueryError;
 pub use self::explanation::{Decider, Explanation, FusionExplanation, RegionMatch, SourceScore};
 pub use self::fusion::{Fusion, Integral};
-#[doc(hidden)]
+#[cfg(feature = "unstable")]
 pub use self::kernel::Backend;
 pub use self::measure::{FuzzyMeasure, Source};
 pub use self::query::ImageQuery;
-pub(crate) use self::query::Rank;
+pub(crate) use self::rank::Rank;

@@ -24,6 +24,31 @@ pub(super) struct Nearest {
     pub agreement: f32,
 }
 
+impl Nearest {
+    const NONE: Self = Self {
+        region: 0,
+        distance: f32::INFINITY,
+        agreement: 0.0,
+    };
+
+    /// The nearer is less, then the one that agrees more, then the earlier. Taking the least of
+    /// integers has no branch to mispredict, which halves the time of a score.
+    #[inline(always)]
+    fn key(self) -> u128 {
+        let [distance, agreement] = [self.distance.to_bits(), !self.agreement.to_bits()];
+        u128::from(distance) << 96 | u128::from(agreement) << 64 | self.region as u128
+    }
+
+    #[inline(always)]
+    fn of_key(key: u128) -> Self {
+        Self {
+            region: key as usize,
+            distance: f32::from_bits((key >> 96) as u32),
+            agreement: f32::from_bits(!(key >> 64) as u32),
+        }
+    }
+}
+
 impl Example {
     pub fn new(vectors: Vectors, bounds: Vec<Bounds>) -> Self {
         let weights = vectors.sizes.clone();
@@ -64,24 +89,16 @@ impl Example {
     #[inline(always)]
     pub fn nearest(&self, metric: &Metric, region: usize, image: &Vectors) -> Nearest {
         let (own, share) = (self.vectors.get(region), self.vectors.sizes[region]);
-        let mut best = Nearest {
-            region: 0,
-            distance: f32::INFINITY,
-            agreement: 0.0,
-        };
+        let mut best = Nearest::NONE.key();
         for (region, &other_share) in image.sizes.iter().enumerate() {
-            let distance = distance(metric, own, image.get(region));
-            let agreement = agreement(metric, share, other_share);
-            if distance < best.distance || (distance == best.distance && agreement > best.agreement)
-            {
-                best = Nearest {
-                    region,
-                    distance,
-                    agreement,
-                };
-            }
+            let found = Nearest {
+                region,
+                distance: distance(metric, own, image.get(region)),
+                agreement: agreement(metric, share, other_share),
+            };
+            best = best.min(found.key());
         }
-        best
+        Nearest::of_key(best)
     }
 
     /// Dividing by this makes an image's score against itself exactly 1, whatever the rounding.

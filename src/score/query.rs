@@ -1,4 +1,3 @@
-use std::cmp::Ordering;
 use std::fmt;
 use std::sync::Arc;
 
@@ -8,36 +7,10 @@ use super::feedback::{self, Balance};
 use super::global::{self, GlobalExample};
 use super::kernel::Backend;
 use super::plain::{self, Example};
-use super::{Fusion, QueryError, Source};
+use super::{Fusion, QueryError, Rank, Source};
 use crate::describe::Descriptor;
 use crate::signature::record::{RecordLayout, Vectors};
 use crate::signature::{Kind, Metric, Part, Region, Signature, SignatureError};
-
-/// A score, and a second one that orders equal scores.
-#[derive(Debug, Clone, Copy, PartialEq, PartialOrd)]
-pub(crate) struct Rank {
-    pub score: f32,
-    pub tie: f32,
-}
-
-impl Rank {
-    #[inline(always)]
-    pub const fn of(score: f32) -> Self {
-        Self { score, tie: 0.0 }
-    }
-
-    /// Whether this is surely below `other`; never so for NaN.
-    #[inline(always)]
-    pub fn is_below(self, other: Self) -> bool {
-        (self.score < other.score) | ((self.score == other.score) & (self.tie < other.tie))
-    }
-
-    pub fn total_cmp(self, other: Self) -> Ordering {
-        self.score
-            .total_cmp(&other.score)
-            .then(self.tie.total_cmp(&other.tie))
-    }
-}
 
 /// What to look for. It is cheap to clone.
 ///
@@ -216,7 +189,7 @@ impl ImageQuery {
     }
 
     /// Uses one back end of the kernel instead of the best. For tests and benchmarks.
-    #[doc(hidden)]
+    #[cfg(feature = "unstable")]
     #[must_use]
     pub fn on_backend(self, backend: Backend) -> Self {
         Self { backend, ..self }

@@ -1,27 +1,22 @@
-use std::ops::Range;
 use std::sync::Arc;
 
-use rayon::prelude::*;
-use tantivy::collector::{Collector, SegmentCollector};
-use tantivy::query::{AllScorer, Weight};
+use tantivy::collector::Collector;
+use tantivy::query::Weight;
 use tantivy::schema::Schema;
-use tantivy::{
-    COLLECT_BLOCK_BUFFER_LEN, DocId, DocSet, Executor, Score, Searcher, SegmentOrdinal,
-    SegmentReader, TantivyError,
-};
+use tantivy::{Score, Searcher, SegmentOrdinal, SegmentReader, TantivyError};
 
-use super::gate::Gate;
-use super::scan::{Finalists, Scan};
-use super::top::Top;
+use super::gate::{Gate, SAMPLE};
+use super::scan::Scan;
+use super::span::Span;
+use super::threads::Threads;
+use super::top::{Finalist, Standing};
 use super::{Hit, SimilarityQuery};
 use crate::score::estimate::Estimator;
 use crate::score::{Explanation, QueryError};
 
-/// A segment is split over threads in parts of at least this many documents.
-const SMALLEST_PART: u32 = 16_384;
-
-/// When fewer than one document in this many matches, scoring them all beats reading the gists.
-const SPARSE: u32 = 16;
+/// Documents that take several times as long to search as a thread takes to wake.
+const EXACT_SHARE: u32 = 16_384;
+const APPROXIMATE_SHARE: u32 = 262_144;
 
 /// The BM25 score that counts as half of the best possible match of words.
 const HALF_MATCH: Score = 4.0;
@@ -32,6 +27,9 @@ const HALF_MATCH: Score = 4.0;
 /// the least score all apply before the cut. If the index has a
 /// [multithreaded executor](tantivy::Index::set_multithread_executor), even a single segment is
 /// shared among its threads.
+///
+/// It is fastest as a search's only collector. In a tuple or a `MultiCollector`, tantivy hands it each
+/// segment apart, and every document that matches.
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct TopImages {
@@ -92,7 +90,8 @@ impl TopImages {
     /// Lets the query's words rank as well as filter. With a `weight` from 0 to 1, a hit scores
     /// `(1 − weight) · visual + weight · bm25 / (bm25 + 4)`.
     ///
-    /// Wrap the parts of the query that should only filter in a `ConstScoreQuery` of 0.
+    /// At a weight of 1, the visual score only orders ties. Wrap the parts of the query that should
+    /// only filter in a `ConstScoreQuery` of 0.
     pub fn blend_text(self, weight: Score) -> Self {
         Self {
             text_weight: Some(weight),
@@ -130,7 +129,7 @@ impl TopImages {
     }
 
     /// How many hits lie on this page and before it.
-    pub(super) fn depth(&self) -> usize {
+    fn depth(&self) -> usize {
         if self.limit == 0 {
             0
         } else {
@@ -138,13 +137,19 @@ impl TopImages {
         }
     }
 
+    /// How many hits a scan keeps. An approximate one needs enough to learn from.
+    pub(super) fn kept(&self) -> usize {
+        self.depth().max(self.estimator().map_or(0, |_| SAMPLE))
+    }
+
+    fn estimator(&self) -> Option<&Arc<Estimator>> {
+        let is_of_use = self.limit > 0 && self.text_weight.is_none();
+        self.estimator.as_ref().filter(|_| is_of_use)
+    }
+
     /// The first pass, if the search is approximate.
     pub(super) fn gate(&self) -> Option<Gate> {
-        let estimator = self
-            .estimator
-            .clone()
-            .filter(|_| self.limit > 0 && self.text_weight.is_none())?;
-        Some(Gate::new(estimator, self.recall))
+        Some(Gate::new(Arc::clone(self.estimator()?), self.recall))
     }
 
     /// What a BM25 score adds to a blend.
@@ -171,52 +176,37 @@ impl TopImages {
         self.query.check()
     }
 
-    /// Scans the documents of `part` that `weight` matches.
-    fn collect_part(
-        &self,
-        weight: &dyn Weight,
-        ordinal: SegmentOrdinal,
-        segment: &SegmentReader,
-        part: Range<DocId>,
-    ) -> tantivy::Result<Finalists> {
-        self.check()?;
-        let mut matches = weight.scorer(segment, 1.0)?;
-        let is_dense = matches.size_hint() >= segment.max_doc() / SPARSE;
-        let gate = self.gate().filter(|_| is_dense);
-        let takes_all = gate.is_some() && matches.is::<AllScorer>();
-        let mut scan = Scan::new(self.clone(), gate, ordinal, segment)?;
-        if takes_all {
-            scan.collect_range(part)?;
-            return scan.harvest();
+    /// Scans `spans` in turn. Each starts from the best hits of those before it.
+    fn scan(&self, spans: Vec<Span>) -> tantivy::Result<Standing> {
+        let mut standing = Standing::new(self.kept());
+        for span in spans {
+            let scan = Scan::new(self.clone(), span.ordinal, &span.segment, &standing)?;
+            standing.extend(span.feed(scan)?);
         }
-        if matches.doc() < part.start {
-            matches.seek(part.start);
+        Ok(standing)
+    }
+
+    /// The fewest documents that are worth a thread.
+    fn thread_share(&self) -> u32 {
+        if self.estimator().is_some() {
+            APPROXIMATE_SHARE
+        } else {
+            EXACT_SHARE
         }
-        let mut block = [0; COLLECT_BLOCK_BUFFER_LEN];
-        while matches.doc() < part.end {
-            if self.requires_scoring() {
-                if !segment.is_deleted(matches.doc()) {
-                    scan.collect(matches.doc(), matches.score());
-                }
-                matches.advance();
-                continue;
-            }
-            let mut len = matches.fill_buffer(&mut block);
-            if matches.doc() > part.end {
-                len = block[..len].partition_point(|&doc| doc < part.end);
-            }
-            if let Some(alive) = segment.alive_bitset() {
-                let all = std::mem::take(&mut len);
-                for at in 0..all {
-                    block[len] = block[at];
-                    len += usize::from(alive.is_alive(block[at]));
-                }
-            }
-            scan.collect_block(&block[..len]);
-        }
-        scan.harvest()
     }
 }
+
+/// What a segment gives [`TopImages`].
+pub enum Harvest {
+    /// Its best hits, when tantivy has fed it the matching documents.
+    Scanned(Finalists),
+    /// The matching documents. They are scanned when the fruits are merged, which is the only step
+    /// of a search that sees more than one segment.
+    Matched(Spans),
+}
+
+pub struct Finalists(pub(super) Vec<Finalist>);
+pub struct Spans(Vec<Span>);
 
 impl Collector for TopImages {
     type Fruit = Vec<Hit>;
@@ -232,7 +222,7 @@ impl Collector for TopImages {
         segment: &SegmentReader,
     ) -> tantivy::Result<Scan> {
         self.check()?;
-        Scan::new(self.clone(), self.gate(), ordinal, segment)
+        Scan::new(self.clone(), ordinal, segment, &Standing::new(self.kept()))
     }
 
     fn requires_scoring(&self) -> bool {
@@ -244,27 +234,29 @@ impl Collector for TopImages {
         weight: &dyn Weight,
         ordinal: SegmentOrdinal,
         segment: &SegmentReader,
-    ) -> tantivy::Result<tantivy::Result<Finalists>> {
-        let docs = segment.max_doc();
-        let Executor::ThreadPool(pool) = segment.index().search_executor() else {
-            return Ok(self.collect_part(weight, ordinal, segment, 0..docs));
-        };
-        let parts = (docs / SMALLEST_PART).clamp(1, pool.current_num_threads() as u32);
-        let edge = |part: u32| (u64::from(docs) * u64::from(part) / u64::from(parts)) as DocId;
-        let scans = (0..parts)
-            .into_par_iter()
-            .map(|part| self.collect_part(weight, ordinal, segment, edge(part)..edge(part + 1)));
-        Ok(pool.install(|| scans.try_reduce(Finalists::default, |one, other| Ok(one.join(other)))))
+    ) -> tantivy::Result<tantivy::Result<Harvest>> {
+        self.check()?;
+        let threads = Threads::of(segment);
+        let parts = threads.split(segment.max_doc(), self.thread_share());
+        let spans = threads.map(parts, |docs| Span::new(weight, ordinal, segment, docs));
+        Ok(spans.map(|spans| Harvest::Matched(Spans(spans))))
     }
 
-    fn merge_fruits(&self, segments: Vec<tantivy::Result<Finalists>>) -> tantivy::Result<Vec<Hit>> {
-        let mut top = Top::new(self.depth());
-        for finalists in segments {
-            for (entry, group) in finalists?.0 {
-                top.offer(entry, group);
+    fn merge_fruits(&self, harvests: Vec<tantivy::Result<Harvest>>) -> tantivy::Result<Vec<Hit>> {
+        let (mut standing, mut spans) = (Standing::new(self.depth()), Vec::new());
+        for harvest in harvests {
+            match harvest? {
+                Harvest::Scanned(finalists) => standing.extend(finalists.0),
+                Harvest::Matched(more) => spans.extend(more.0),
             }
         }
-        let page = top.into_entries().skip(self.offset);
+        if let Some(threads) = spans.first().map(|span| Threads::of(&span.segment)) {
+            let shares = threads.deal(spans, Span::len, self.thread_share());
+            for best in threads.map(shares, |spans| self.scan(spans))? {
+                standing.extend(best.into_entries());
+            }
+        }
+        let page = standing.into_entries().skip(self.offset);
         Ok(page
             .map(|(entry, _)| Hit {
                 address: entry.address,

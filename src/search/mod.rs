@@ -38,6 +38,8 @@ mod gate;
 mod keys;
 mod query;
 mod scan;
+mod span;
+mod threads;
 mod top;
 mod weight;
 

@@ -7,8 +7,8 @@ use tantivy::{DocAddress, DocId, Searcher, SegmentReader, TantivyError};
 
 use super::TopImages;
 use super::weight::SimilarityWeight;
-use crate::score::sieve::{BATCH, Batch, Sieve};
-use crate::score::{ImageQuery, Rank};
+use crate::score::ImageQuery;
+use crate::score::sieve::Sieve;
 use crate::store::{ImageField, SegmentImages};
 
 /// An [`ImageQuery`] on one field. It is cheap to clone.
@@ -55,8 +55,11 @@ impl SimilarityQuery {
     }
 
     /// Runs the kernel alone over every image of `segment`. For benchmarks.
-    #[doc(hidden)]
+    #[cfg(feature = "unstable")]
     pub fn run_kernel(&self, segment: &SegmentReader) -> tantivy::Result<()> {
+        use crate::score::Rank;
+        use crate::score::sieve::{BATCH, Batch};
+
         let ((images, _), mut batch) = (self.open(segment)?, Batch::new());
         let (all, mut queue) = (images.of_all(0..segment.max_doc())?, Vec::new());
         for start in all.clone().step_by(BATCH) {

@@ -3,37 +3,30 @@
 //! Images queue up until there is a batch for the sieve. Those that it lets through wait, with their
 //! bounds, and are then scored best bound first: the floor rises at once, and most never are.
 
-use std::cmp::Ordering;
-use std::collections::BinaryHeap;
 use std::ops::Range;
 
 use tantivy::collector::SegmentCollector;
 use tantivy::columnar::Column;
 use tantivy::fastfield::AliveBitSet;
-use tantivy::{DocAddress, DocId, Score, SegmentOrdinal, SegmentReader, TantivyError};
+use tantivy::query::Scorer;
+use tantivy::{
+    DocAddress, DocId, DocSet, Score, SegmentOrdinal, SegmentReader, TERMINATED, TantivyError,
+};
 
 use super::TopImages;
-use super::gate::{Gate, SAMPLE};
+use super::collector::{Finalists, Harvest};
+use super::gate::Gate;
 use super::keys::{self, Key, Keys};
-use super::top::{Entry, Top};
+use super::top::{Entry, Finalist, Standing, Top};
 use crate::score::Rank;
 use crate::score::sieve::{BATCH, Batch};
 use crate::signature::record::Vectors;
 use crate::store::SegmentImages;
 
 /// How many consecutive images are offered at once.
-const STRIDE: usize = 4096;
-
-/// A segment's best entries, each with the value that it is grouped by.
-#[derive(Default)]
-pub struct Finalists(pub(super) Vec<(Entry, Option<Vec<u8>>)>);
-
-impl Finalists {
-    pub(super) fn join(mut self, other: Self) -> Self {
-        self.0.extend(other.0);
-        self
-    }
-}
+const STRIDE: u32 = 4096;
+/// How many candidates may wait for each hit that is wanted. The more, the fewer are scored.
+const PATIENCE: usize = 32;
 
 /// What at most one entry stands for.
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
@@ -42,32 +35,12 @@ enum Group {
     Value(Key),
 }
 
-/// An image that the sieve could not rule out. A greater one has a greater bound.
+/// An image that the sieve could not rule out.
 struct Candidate {
     bound: Rank,
     image: u32,
     text_share: Score,
 }
-
-impl Ord for Candidate {
-    fn cmp(&self, other: &Self) -> Ordering {
-        self.bound.total_cmp(other.bound)
-    }
-}
-
-impl PartialOrd for Candidate {
-    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
-        Some(self.cmp(other))
-    }
-}
-
-impl PartialEq for Candidate {
-    fn eq(&self, other: &Self) -> bool {
-        self.cmp(other).is_eq()
-    }
-}
-
-impl Eq for Candidate {}
 
 /// The segment collector of [`TopImages`].
 pub struct Scan {
@@ -79,6 +52,12 @@ pub struct Scan {
     tie_breaks: Option<Column<u64>>,
     groups: Option<Keys>,
     gate: Option<Gate>,
+    /// The hits of other segments, for the gate to learn from.
+    earlier: Vec<Entry>,
+    /// What the images at the gate have yet to pass.
+    filter: Option<Box<dyn Scorer>>,
+    /// Space for the images of a block of documents.
+    runs: Vec<Range<u32>>,
     /// Images that wait for the sieve and, if words are blended in, what those add to each.
     queue: Vec<u32>,
     text_shares: Vec<Score>,
@@ -93,18 +72,29 @@ pub struct Scan {
 }
 
 impl Scan {
+    /// `earlier` has the best hits of the segments that have been scanned.
     pub(super) fn new(
         settings: TopImages,
-        gate: Option<Gate>,
         ordinal: SegmentOrdinal,
         segment: &SegmentReader,
+        earlier: &Standing,
     ) -> tantivy::Result<Self> {
         let (images, excluded) = settings.query.open(segment)?;
         let tie_breaks = settings.tie_break.as_deref();
         let groups = settings.group.as_deref();
-        let depth = settings
-            .depth()
-            .max(if gate.is_some() { SAMPLE } else { 0 });
+        let least = Rank {
+            score: match settings.kept() {
+                0 => Score::INFINITY,
+                _ => settings.min_score,
+            },
+            tie: f32::NEG_INFINITY,
+        };
+        let mut gate = settings.gate();
+        let mut sample = Vec::new();
+        if let (Some(gate), Some(_)) = (&mut gate, earlier.floor()) {
+            sample.extend(earlier.entries());
+            gate.learn(&sample);
+        }
         Ok(Self {
             ordinal,
             images,
@@ -113,44 +103,83 @@ impl Scan {
             tie_breaks: tie_breaks.map_or(Ok(None), |name| keys::numbers(segment, name))?,
             groups: groups.map(|name| Keys::open(segment, name)).transpose()?,
             gate,
+            earlier: sample,
+            filter: None,
+            runs: Vec::new(),
             queue: Vec::with_capacity(2 * BATCH),
             text_shares: Vec::new(),
             batch: Batch::new(),
             candidates: Vec::new(),
-            top: Top::new(depth),
-            floor: Rank {
-                score: if depth == 0 {
-                    Score::INFINITY
-                } else {
-                    settings.min_score
-                },
-                tie: f32::NEG_INFINITY,
-            },
+            top: Top::new(settings.kept()),
+            floor: earlier.floor().unwrap_or(least),
             vectors: Vectors::default(),
             failure: None,
             settings,
         })
     }
 
-    /// Takes consecutive documents, deleted ones among them.
-    pub(super) fn collect_range(&mut self, docs: Range<DocId>) -> tantivy::Result<()> {
-        if !docs.is_empty() {
-            let images = self.images.of_all(docs)?;
-            for start in images.clone().step_by(STRIDE) {
-                self.offer(
-                    Ok(start..images.end.min(start.saturating_add(STRIDE as u32))),
-                    0.0,
-                );
-                self.keep_up();
+    pub(super) fn blends_text(&self) -> bool {
+        self.settings.text_weight.is_some()
+    }
+
+    pub(super) fn is_approximate(&self) -> bool {
+        self.gate.is_some()
+    }
+
+    /// Whether the gate has a cut. If not, it will try for one soon.
+    #[inline]
+    pub(super) fn try_to_learn(&mut self) -> bool {
+        self.gate.as_mut().is_some_and(|gate| {
+            if !gate.has_cut() {
+                gate.hurry();
             }
+            gate.has_cut()
+        })
+    }
+
+    /// Ends an approximate scan with the images of `docs`. Only those that get through the gate are
+    /// checked against `filter`, and for deletion.
+    pub(super) fn finish_with(
+        mut self,
+        docs: Range<DocId>,
+        filter: Option<Box<dyn Scorer>>,
+    ) -> tantivy::Result<Vec<Finalist>> {
+        self.open_gate();
+        self.filter = filter;
+        let Range { mut start, end } = self.images.of_all(docs)?;
+        while start < end {
+            let stop = end.min(start.saturating_add(STRIDE));
+            self.offer(Ok(start..stop), 0.0);
+            self.keep_up();
+            start = match self.filter.as_ref().map(DocSet::doc) {
+                None => stop,
+                Some(TERMINATED) => end,
+                Some(next) => stop.max(self.images.of(next)?.start),
+            };
         }
-        Ok(())
+        self.finish()
+    }
+
+    /// The best entries.
+    pub(super) fn finish(mut self) -> tantivy::Result<Vec<Finalist>> {
+        self.open_gate();
+        self.finish_queue();
+        if let Some(failure) = self.failure {
+            return Err(failure);
+        }
+        let finalists = self.top.into_entries().map(|(entry, group)| {
+            let (Some(Group::Value(key)), Some(groups)) = (group, &self.groups) else {
+                return Ok((entry, None));
+            };
+            Ok((entry, Some(groups.portable(key)?)))
+        });
+        finalists.collect()
     }
 
     #[inline]
     fn offer(&mut self, images: tantivy::Result<Range<u32>>, text_share: Score) {
         match (images, &mut self.gate) {
-            (Ok(images), Some(gate)) => gate.admit(&self.images, std::iter::once(images)),
+            (Ok(images), Some(gate)) => gate.admit(&self.images, &[images]),
             (Ok(images), None) => {
                 self.queue.extend(images);
                 if self.settings.text_weight.is_some() {
@@ -167,7 +196,11 @@ impl Scan {
         let weight = 1.0 - self.settings.text_weight.unwrap_or(0.0);
         Rank {
             score: weight * visual.score + text_share,
-            ..visual
+            tie: if weight > 0.0 {
+                visual.tie
+            } else {
+                visual.score
+            },
         }
     }
 
@@ -193,10 +226,19 @@ impl Scan {
 
     /// Scores what waits at the gate, round by round.
     fn open_gate(&mut self) {
+        if let (Some(gate), Some(filter)) = (&mut self.gate, &mut self.filter) {
+            gate.vet(|image| match self.images.owner(image) {
+                Ok((doc, _)) => filter.doc() <= doc && filter.seek(doc) == doc,
+                // Scoring it reports the damage.
+                Err(_) => true,
+            });
+        }
         while (self.gate.as_mut()).is_some_and(|gate| gate.release(&mut self.queue)) {
             self.finish_queue();
-            if let (Some(gate), Some(_)) = (&mut self.gate, self.top.floor()) {
-                gate.learn(&self.images, self.top.entries().map(|entry| entry.row));
+            let mut hits = Vec::from_iter(self.earlier.iter().chain(self.top.entries()).copied());
+            hits.sort();
+            if let (Some(gate), Some(best)) = (&mut self.gate, hits.get(..self.settings.kept())) {
+                gate.learn(best);
             }
         }
     }
@@ -226,22 +268,30 @@ impl Scan {
         }
         self.queue.truncate(start);
         self.text_shares.truncate(start);
-        if self.candidates.len() >= BATCH.max(self.settings.depth().saturating_mul(4)) {
+        if self.candidates.len() >= BATCH.max(self.settings.kept().saturating_mul(PATIENCE)) {
             self.score_candidates();
         }
     }
 
+    /// Scores the candidates, best bound first. Only as many are sorted as it takes to drop the rest.
     fn score_candidates(&mut self) {
-        let mut candidates = BinaryHeap::from(std::mem::take(&mut self.candidates));
-        while let Some(best) = candidates.pop()
-            && !best.bound.is_below(self.floor)
-        {
-            if let Err(damage) = self.score(&best) {
-                self.failure = Some(damage);
+        let mut candidates = std::mem::take(&mut self.candidates);
+        let (mut count, key) = (self.settings.kept(), |one: &Candidate| one.bound.key());
+        while !candidates.is_empty() {
+            count = count.saturating_mul(2).max(1);
+            let start = candidates.len().saturating_sub(count);
+            candidates.select_nth_unstable_by_key(start, key);
+            candidates[start..].sort_unstable_by_key(key);
+            for best in candidates.drain(start..).rev() {
+                if !best.bound.is_below(self.floor)
+                    && let Err(damage) = self.score(&best)
+                {
+                    self.failure = Some(damage);
+                }
             }
+            candidates.retain(|candidate| !candidate.bound.is_below(self.floor));
         }
-        candidates.clear();
-        self.candidates = candidates.into_vec();
+        self.candidates = candidates;
     }
 
     fn score(&mut self, candidate: &Candidate) -> tantivy::Result<()> {
@@ -273,7 +323,7 @@ impl Scan {
                 tie_break: tie_break.unwrap_or(u64::MAX),
                 address: DocAddress::new(self.ordinal, doc),
                 image,
-                row,
+                penalty: (self.gate.as_ref()).map_or(0, |gate| gate.penalty(&self.images, row)),
             };
             self.top.offer(entry, group);
             self.floor = self.top.floor().unwrap_or(self.floor);
@@ -283,7 +333,7 @@ impl Scan {
 }
 
 impl SegmentCollector for Scan {
-    type Fruit = tantivy::Result<Finalists>;
+    type Fruit = tantivy::Result<Harvest>;
 
     #[inline]
     fn collect(&mut self, doc: DocId, score: Score) {
@@ -298,28 +348,21 @@ impl SegmentCollector for Scan {
                 self.offer(self.images.of_all(first..last + 1), 0.0);
             }
             (_, Some(gate)) => {
-                let images = docs.iter().map(|&doc| self.images.of(doc));
-                let sound = images
-                    .filter_map(|images| images.map_err(|damage| self.failure = Some(damage)).ok());
-                gate.admit(&self.images, sound);
+                self.runs.clear();
+                for &doc in docs {
+                    match self.images.of(doc) {
+                        Ok(images) => self.runs.push(images),
+                        Err(damage) => self.failure = Some(damage),
+                    }
+                }
+                gate.admit(&self.images, &self.runs);
             }
             _ => (docs.iter()).for_each(|&doc| self.offer(self.images.of(doc), 0.0)),
         }
         self.keep_up();
     }
 
-    fn harvest(mut self) -> Self::Fruit {
-        self.open_gate();
-        self.finish_queue();
-        if let Some(failure) = self.failure {
-            return Err(failure);
-        }
-        let finalists = self.top.into_entries().map(|(entry, group)| {
-            let (Some(Group::Value(key)), Some(groups)) = (group, &self.groups) else {
-                return Ok((entry, None));
-            };
-            Ok((entry, Some(groups.portable(key)?)))
-        });
-        finalists.collect::<tantivy::Result<_>>().map(Finalists)
+    fn harvest(self) -> Self::Fruit {
+        Ok(Harvest::Scanned(Finalists(self.finish()?)))
     }
 }

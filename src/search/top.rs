@@ -16,17 +16,20 @@ pub(super) struct Entry {
     pub address: DocAddress,
     /// Among its document's images.
     pub image: u32,
-    /// Among its segment's.
-    pub row: u32,
+    /// What the first pass of an approximate search made of it.
+    pub penalty: u8,
 }
+
+/// An entry, with the value that it is grouped by in a form that every segment shares.
+pub(super) type Finalist = (Entry, Option<Vec<u8>>);
+
+/// The best entries of several segments.
+pub(super) type Standing = Top<Vec<u8>>;
 
 impl Ord for Entry {
     fn cmp(&self, other: &Self) -> Ordering {
         let rest = |entry: &Self| (entry.tie_break, entry.address, entry.image);
-        other
-            .rank
-            .total_cmp(self.rank)
-            .then_with(|| rest(self).cmp(&rest(other)))
+        (other.rank.key().cmp(&self.rank.key())).then_with(|| rest(self).cmp(&rest(other)))
     }
 }
 
@@ -101,5 +104,13 @@ impl<G: Clone + Eq + Hash> Top<G> {
     /// The entries, best first.
     pub fn into_entries(self) -> impl Iterator<Item = (Entry, Option<G>)> {
         self.entries.into_iter()
+    }
+}
+
+impl<G: Clone + Eq + Hash> Extend<(Entry, Option<G>)> for Top<G> {
+    fn extend<I: IntoIterator<Item = (Entry, Option<G>)>>(&mut self, entries: I) {
+        for (entry, group) in entries {
+            self.offer(entry, group);
+        }
     }
 }

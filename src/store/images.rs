@@ -50,6 +50,9 @@ impl SegmentImages {
 
     /// The images of consecutive documents.
     pub fn of_all(&self, docs: Range<DocId>) -> tantivy::Result<Range<u32>> {
+        if docs.is_empty() {
+            return Ok(0..0);
+        }
         Ok(self.of(docs.start)?.start..self.of(docs.end - 1)?.end)
     }
 

@@ -196,6 +196,7 @@ fn remove_drops_photos_and_folders_but_no_file() {
     assert!(album.at("a/1.bmp").exists());
 }
 
+#[cfg(feature = "unstable")]
 #[test]
 fn ready_signatures_fill_a_library_that_has_no_files() {
     let album = Album::new();

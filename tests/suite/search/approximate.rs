@@ -1,11 +1,11 @@
 //! The approximate search, against the exact one.
 
 use fastrand::Rng;
-use tantivy::collector::Count;
+use tantivy::collector::{Count, DocSetCollector};
 use tantivy::query::{AllQuery, QueryParser};
-use tantivy_likeness::score::Backend;
 use tantivy_likeness::{Descriptor, ImageQuery, Metric, Region, Signature};
 
+use super::on_each_backend;
 use crate::shop::{Product, Shop};
 
 /// Regions about a subject of the image's own, as a photo's are.
@@ -47,15 +47,10 @@ fn it_finds_most_exact_hits_and_always_enough() {
         for filter in ["*", "third1", "hundredth5"].repeat(6) {
             let filter = parser.parse_query(filter).unwrap();
             let query = ImageQuery::new(&image(&mut rng, &descriptor));
-            let top = |backend| {
-                shop.photo
-                    .similar_to(query.clone().on_backend(backend))
-                    .top(20)
-            };
-            let best = Backend::available().next().unwrap();
-            let exact = searcher.search(&filter, &top(best)).unwrap();
-            for backend in Backend::available() {
-                let rough = top(backend).approximate(0.95);
+            let top = |query: &ImageQuery| shop.photo.similar_to(query).top(20);
+            let exact = searcher.search(&filter, &top(&query)).unwrap();
+            for (_, query) in on_each_backend(&query) {
+                let rough = top(&query).approximate(0.95);
                 let together = searcher.search(&filter, &(rough.clone(), Count)).unwrap().0;
                 for hits in [searcher.search(&filter, &rough).unwrap(), together] {
                     assert_eq!(hits.len(), 20);
@@ -68,7 +63,7 @@ fn it_finds_most_exact_hits_and_always_enough() {
                     asked += exact.len();
                 }
             }
-            let grouped = top(best).best_per("model").approximate(0.01);
+            let grouped = top(&query).best_per("model").approximate(0.01);
             assert_eq!(searcher.search(&AllQuery, &grouped).unwrap().len(), 20);
         }
         assert!(found * 100 >= asked * 95, "{found} of {asked}");
@@ -83,5 +78,58 @@ fn it_finds_most_exact_hits_and_always_enough() {
             searcher.search(&AllQuery, &top.approximate(1e-4)).unwrap() != exact
         };
         assert!((0..10).any(loses_hits));
+    }
+}
+
+/// Past the first few thousand images, the filter is asked only about those that are promising.
+#[test]
+fn a_wide_filter_holds_across_segments_and_threads() {
+    let mut rng = Rng::with_seed(12);
+    let metric = Metric::cosine(64, 1.4).unwrap();
+    let descriptor = Descriptor::vectors("subjects", metric);
+    let mut shop = Shop::in_ram(&descriptor);
+    for id in 0..24_000 {
+        let words = [
+            ("half", id % 2 == 0),
+            ("early", id < 9_000),
+            ("late", id > 15_000),
+        ];
+        let words = words.iter().filter(|(_, has)| *has).map(|(word, _)| *word);
+        let product = Product {
+            tags: Vec::from_iter(words).join(" "),
+            images: Vec::from_iter((0..id % 5).map(|_| image(&mut rng, &descriptor))),
+            model: None,
+        };
+        shop.put(id, product);
+        if [20_000, 22_000, 23_990].contains(&id) {
+            shop.commit();
+        }
+    }
+    (0..24_000).step_by(7).for_each(|id| shop.delete(id));
+    shop.commit();
+
+    for threads in [1, 3] {
+        if threads > 1 {
+            shop.index.set_multithread_executor(threads).unwrap();
+        }
+        let searcher = shop.searcher();
+        let parser = QueryParser::for_index(&shop.index, vec![shop.tags]);
+        for filter in ["half", "early", "early late", "+half +id:[3000 TO 23000]"] {
+            let filter = parser.parse_query(filter).unwrap();
+            let passing = searcher.search(&filter, &DocSetCollector).unwrap();
+            let mut found = 0;
+            for _ in 0..10 {
+                let example = image(&mut rng, &descriptor);
+                let top = shop.photo.similar_to(&example).top(20);
+                let exact = searcher.search(&filter, &top).unwrap();
+                let top = top.approximate(0.95);
+                let hits = searcher.search(&filter, &top).unwrap();
+                assert_eq!(hits.len(), 20);
+                assert!(hits.iter().all(|hit| passing.contains(&hit.address)));
+                assert_eq!(hits, searcher.search(&filter, &top).unwrap());
+                found += hits.iter().filter(|hit| exact.contains(hit)).count();
+            }
+            assert!(found >= 188, "{found} of 200 for {filter:?}");
+        }
     }
 }

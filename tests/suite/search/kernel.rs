@@ -2,10 +2,9 @@
 
 use fastrand::Rng;
 use tantivy::query::AllQuery;
-use tantivy_likeness::score::Backend;
 use tantivy_likeness::{Descriptor, ImageQuery, Metric, Region, Signature};
 
-use super::any_query;
+use super::{any_query, on_each_backend};
 use crate::random;
 use crate::shop::Shop;
 
@@ -16,8 +15,8 @@ fn check(shop: &Shop, images: &[Signature], query: &ImageQuery) {
     let mut plain = Vec::from_iter(keys.zip(0..));
     plain.sort_by(|one, other| other.0.partial_cmp(&one.0).unwrap());
     let plain = Vec::from_iter(plain.iter().map(|&((score, _), doc)| (score, doc)));
-    for backend in Backend::available() {
-        let similar = shop.photo.similar_to(query.clone().on_backend(backend));
+    for (backend, query) in on_each_backend(query) {
+        let similar = shop.photo.similar_to(query);
         for last in (0..plain.len()).step_by(7) {
             let top = similar.clone().top(last + 1).min_score(plain[last].0);
             let hits = searcher.search(&AllQuery, &top).unwrap();
@@ -25,7 +24,7 @@ fn check(shop: &Shop, images: &[Signature], query: &ImageQuery) {
             assert_eq!(
                 hits,
                 plain[..=last],
-                "{backend:?} on {:?}",
+                "{backend} on {:?}",
                 images[0].metric()
             );
         }

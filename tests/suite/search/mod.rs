@@ -10,6 +10,16 @@ mod options;
 use fastrand::Rng;
 use tantivy_likeness::{Fusion, FuzzyMeasure, ImageQuery, Signature, Source};
 
+/// `query` on each back end of this CPU, the best first. Only `unstable` gives a choice.
+fn on_each_backend(query: &ImageQuery) -> Vec<(String, ImageQuery)> {
+    #[cfg(feature = "unstable")]
+    return tantivy_likeness::score::Backend::available()
+        .map(|backend| (format!("{backend:?}"), query.clone().on_backend(backend)))
+        .collect();
+    #[cfg(not(feature = "unstable"))]
+    vec![("the best back end".to_owned(), query.clone())]
+}
+
 /// Any kind of query that can be made of `pool`.
 fn any_query(rng: &mut Rng, pool: &[Signature]) -> ImageQuery {
     let mut some = |most| {

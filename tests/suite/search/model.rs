@@ -97,19 +97,19 @@ struct Row {
     image: usize,
 }
 
-/// The products that pass `filter`, best first. `blend` gives a product's score from a visual one.
+/// The products that pass `filter`, best first. `blend` gives a product's sort key from a visual one.
 fn brute_force(
     shop: &Shop,
     query: &ImageQuery,
     filter: Test,
-    blend: impl Fn(u64, f32) -> f32,
+    blend: impl Fn(u64, (f32, f32)) -> (f32, f32),
 ) -> Vec<Row> {
     let mut rows = Vec::new();
     for (&id, product) in shop.products.iter().filter(|(_, p)| filter(&p.tags)) {
         for (image, signature) in product.images.iter().enumerate() {
             let (score, tie) = query.sort_key(signature).unwrap();
             assert!((0.0..=1.0).contains(&score), "{score} for {query:?}");
-            let score = blend(id, score);
+            let (score, tie) = blend(id, (score, tie));
             rows.push(((score, tie), Row { id, score, image }));
         }
     }
@@ -141,8 +141,9 @@ fn check_collector(rng: &mut Rng, shop: &Shop, query: &ImageQuery) {
         let bm25: HashMap<_, _> = matches
             .map(|(bm25, at)| (shop::id(&searcher, at), bm25))
             .collect();
-        brute_force(shop, query, test, |id, visual| {
-            (1.0 - weight) * visual + weight * (1.0 - 4.0 / (bm25[&id] + 4.0))
+        brute_force(shop, query, test, |id, (visual, tie)| {
+            let score = (1.0 - weight) * visual + weight * (1.0 - 4.0 / (bm25[&id] + 4.0));
+            (score, if weight == 1.0 { visual } else { tie })
         })
     } else {
         brute_force(shop, query, test, |_, visual| visual)
@@ -189,7 +190,7 @@ fn check_query(rng: &mut Rng, shop: &Shop, query: &ImageQuery) {
         Vec::from_iter(hits.unwrap().into_iter().map(explained))
     };
     let best = |test, boost: f32| {
-        let rows = brute_force(shop, query, test, |_, visual| visual * boost);
+        let rows = brute_force(shop, query, test, |_, (visual, tie)| (visual * boost, tie));
         Vec::from_iter(rows.iter().take(10).map(|row| row.score))
     };
     let visual = shop.photo.similar_to(query);
