@@ -1,6 +1,6 @@
 //! The time that `Library::duplicates` takes, and what it finds, as a library grows.
 //!
-//! `LIKENESS_DATA=… cargo bench --bench duplicates [-- PHOTOS [COPIES]]`
+//! `LIKENESS_DATA=… cargo bench --features unstable --bench duplicates [-- PHOTOS [COPIES]]`
 //!
 //! The library holds Corel-5K and `COPIES` edited copies of its photos. The rest of the `PHOTOS` are
 //! blends of three Corel-1000 photos each, which look much more alike than real strangers do.

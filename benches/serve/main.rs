@@ -1,7 +1,7 @@
 //! Measures `likeness serve` over loopback, on painted pictures.
 //!
-//! `cargo bench --bench serve -- load [SECONDS]` runs eight clients while `likeness index` runs.
-//! `cargo bench --bench serve -- requests [PHOTOS]...` times the page's requests. With neither
+//! `cargo bench --features unstable --bench serve -- load [SECONDS]` runs eight clients while `likeness index` runs.
+//! `cargo bench --features unstable --bench serve -- requests [PHOTOS]...` times the page's requests. With neither
 //! word, both run.
 
 mod load;

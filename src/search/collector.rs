@@ -12,7 +12,7 @@ use super::threads::Threads;
 use super::top::{Finalist, Standing};
 use super::{Hit, SimilarityQuery};
 use crate::score::estimate::Estimator;
-use crate::score::{Explanation, QueryError};
+use crate::score::{Explanation, QueryError, Rank};
 
 /// Documents that take several times as long to search as a thread takes to wake.
 const EXACT_SHARE: u32 = 16_384;
@@ -150,6 +150,26 @@ impl TopImages {
     /// The first pass, if the search is approximate.
     pub(super) fn gate(&self) -> Option<Gate> {
         Some(Gate::new(Arc::clone(self.estimator()?), self.recall))
+    }
+
+    /// What the first pass makes of a gist, if there is one.
+    pub(super) fn penalty(&self, gist: &[u8]) -> u8 {
+        self.estimator()
+            .map_or(0, |estimator| estimator.penalty(gist))
+    }
+
+    /// The rank of a visual rank once the words' share is added.
+    #[inline]
+    pub(super) fn blend(&self, visual: Rank, text_share: Score) -> Rank {
+        let weight = 1.0 - self.text_weight.unwrap_or(0.0);
+        Rank {
+            score: weight * visual.score + text_share,
+            tie: if weight > 0.0 {
+                visual.tie
+            } else {
+                visual.score
+            },
+        }
     }
 
     /// What a BM25 score adds to a blend.

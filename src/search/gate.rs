@@ -168,10 +168,6 @@ impl Gate {
         (0..u8::MAX).find(is_enough).unwrap_or(u8::MAX)
     }
 
-    pub fn penalty(&self, images: &SegmentImages, image: u32) -> u8 {
-        self.estimator.penalty(images.row(Part::Gist, image))
-    }
-
     /// Sets the cut by the entries that are the best so far.
     pub fn learn(&mut self, hits: &[Entry]) {
         let mean_of = |value: &dyn Fn(f32) -> f32| {

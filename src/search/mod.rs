@@ -38,6 +38,7 @@ mod gate;
 mod keys;
 mod query;
 mod scan;
+mod shortlist;
 mod span;
 mod threads;
 mod top;

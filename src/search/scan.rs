@@ -1,56 +1,28 @@
-//! The search of one segment.
-//!
-//! Images queue up until there is a batch for the sieve. Those that it lets through wait, with their
-//! bounds, and are then scored best bound first: the floor rises at once, and most never are.
+//! The search of one segment: from its matching documents, through the gate and the sieve, to the
+//! shortlist.
 
 use std::ops::Range;
 
 use tantivy::collector::SegmentCollector;
-use tantivy::columnar::Column;
-use tantivy::fastfield::AliveBitSet;
 use tantivy::query::Scorer;
-use tantivy::{
-    DocAddress, DocId, DocSet, Score, SegmentOrdinal, SegmentReader, TERMINATED, TantivyError,
-};
+use tantivy::{DocId, DocSet, Score, SegmentOrdinal, SegmentReader, TERMINATED, TantivyError};
 
 use super::TopImages;
 use super::collector::{Finalists, Harvest};
 use super::gate::Gate;
-use super::keys::{self, Key, Keys};
-use super::top::{Entry, Finalist, Standing, Top};
+use super::shortlist::Shortlist;
+use super::top::{Entry, Finalist, Standing};
 use crate::score::Rank;
 use crate::score::sieve::{BATCH, Batch};
-use crate::signature::record::Vectors;
 use crate::store::SegmentImages;
 
 /// How many consecutive images are offered at once.
 const STRIDE: u32 = 4096;
-/// How many candidates may wait for each hit that is wanted. The more, the fewer are scored.
-const PATIENCE: usize = 32;
-
-/// What at most one entry stands for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Group {
-    Document(DocId),
-    Value(Key),
-}
-
-/// An image that the sieve could not rule out.
-struct Candidate {
-    bound: Rank,
-    image: u32,
-    text_share: Score,
-}
 
 /// The segment collector of [`TopImages`].
 pub struct Scan {
     settings: TopImages,
-    ordinal: SegmentOrdinal,
     images: SegmentImages,
-    alive: Option<AliveBitSet>,
-    excluded: Vec<DocId>,
-    tie_breaks: Option<Column<u64>>,
-    groups: Option<Keys>,
     gate: Option<Gate>,
     /// The hits of other segments, for the gate to learn from.
     earlier: Vec<Entry>,
@@ -62,11 +34,7 @@ pub struct Scan {
     queue: Vec<u32>,
     text_shares: Vec<Score>,
     batch: Box<Batch>,
-    candidates: Vec<Candidate>,
-    top: Top<Group>,
-    /// Nothing below this can be a hit.
-    floor: Rank,
-    vectors: Vectors,
+    shortlist: Shortlist,
     /// tantivy lets a segment collector fail only at the end.
     failure: Option<TantivyError>,
 }
@@ -80,28 +48,15 @@ impl Scan {
         earlier: &Standing,
     ) -> tantivy::Result<Self> {
         let (images, excluded) = settings.query.open(segment)?;
-        let tie_breaks = settings.tie_break.as_deref();
-        let groups = settings.group.as_deref();
-        let least = Rank {
-            score: match settings.kept() {
-                0 => Score::INFINITY,
-                _ => settings.min_score,
-            },
-            tie: f32::NEG_INFINITY,
-        };
-        let mut gate = settings.gate();
-        let mut sample = Vec::new();
+        let shortlist = Shortlist::new(&settings, ordinal, segment, excluded, earlier.floor())?;
+        let (mut gate, mut sample) = (settings.gate(), Vec::new());
         if let (Some(gate), Some(_)) = (&mut gate, earlier.floor()) {
             sample.extend(earlier.entries());
             gate.learn(&sample);
         }
         Ok(Self {
-            ordinal,
+            settings,
             images,
-            alive: segment.alive_bitset().cloned(),
-            excluded,
-            tie_breaks: tie_breaks.map_or(Ok(None), |name| keys::numbers(segment, name))?,
-            groups: groups.map(|name| Keys::open(segment, name)).transpose()?,
             gate,
             earlier: sample,
             filter: None,
@@ -109,12 +64,8 @@ impl Scan {
             queue: Vec::with_capacity(2 * BATCH),
             text_shares: Vec::new(),
             batch: Batch::new(),
-            candidates: Vec::new(),
-            top: Top::new(settings.kept()),
-            floor: earlier.floor().unwrap_or(least),
-            vectors: Vectors::default(),
+            shortlist,
             failure: None,
-            settings,
         })
     }
 
@@ -164,16 +115,7 @@ impl Scan {
     pub(super) fn finish(mut self) -> tantivy::Result<Vec<Finalist>> {
         self.open_gate();
         self.finish_queue();
-        if let Some(failure) = self.failure {
-            return Err(failure);
-        }
-        let finalists = self.top.into_entries().map(|(entry, group)| {
-            let (Some(Group::Value(key)), Some(groups)) = (group, &self.groups) else {
-                return Ok((entry, None));
-            };
-            Ok((entry, Some(groups.portable(key)?)))
-        });
-        finalists.collect()
+        self.failure.map_or_else(|| self.shortlist.finalists(), Err)
     }
 
     #[inline]
@@ -190,27 +132,13 @@ impl Scan {
         }
     }
 
-    /// The rank of a visual rank once the words' share is added.
-    #[inline]
-    fn blend(&self, visual: Rank, text_share: Score) -> Rank {
-        let weight = 1.0 - self.settings.text_weight.unwrap_or(0.0);
-        Rank {
-            score: weight * visual.score + text_share,
-            tie: if weight > 0.0 {
-                visual.tie
-            } else {
-                visual.score
-            },
-        }
-    }
-
     /// The visual rank below which no image in the queue can reach the floor.
     fn visual_floor(&self) -> Rank {
         let Some(weight) = self.settings.text_weight else {
-            return self.floor;
+            return self.shortlist.floor();
         };
         let most = self.text_shares.iter().copied().fold(0.0, Score::max);
-        Rank::of((self.floor.score - most - 1e-6) / (1.0 - weight).max(1e-9))
+        Rank::of((self.shortlist.floor().score - most - 1e-6) / (1.0 - weight).max(1e-9))
     }
 
     /// Works off what has gathered, if that is enough to be worth it.
@@ -235,7 +163,8 @@ impl Scan {
         }
         while (self.gate.as_mut()).is_some_and(|gate| gate.release(&mut self.queue)) {
             self.finish_queue();
-            let mut hits = Vec::from_iter(self.earlier.iter().chain(self.top.entries()).copied());
+            let mut hits =
+                Vec::from_iter(self.earlier.iter().chain(self.shortlist.entries()).copied());
             hits.sort();
             if let (Some(gate), Some(best)) = (&mut self.gate, hits.get(..self.settings.kept())) {
                 gate.learn(best);
@@ -247,7 +176,7 @@ impl Scan {
         while !self.queue.is_empty() {
             self.sift();
         }
-        self.score_candidates();
+        self.settle();
     }
 
     /// Sifts up to a batch of images from the end of the queue, and takes them off it.
@@ -257,78 +186,21 @@ impl Scan {
         sieve.sift(&self.images, &self.queue[start..], floor, &mut self.batch);
         for (slot, bound) in self.batch.survivors() {
             let text_share = self.text_shares.get(start + slot).copied().unwrap_or(0.0);
-            let bound = self.blend(bound, text_share);
-            if !bound.is_below(self.floor) {
-                self.candidates.push(Candidate {
-                    bound,
-                    image: self.queue[start + slot],
-                    text_share,
-                });
-            }
+            let bound = self.settings.blend(bound, text_share);
+            self.shortlist
+                .add(self.queue[start + slot], bound, text_share);
         }
         self.queue.truncate(start);
         self.text_shares.truncate(start);
-        if self.candidates.len() >= BATCH.max(self.settings.kept().saturating_mul(PATIENCE)) {
-            self.score_candidates();
+        if self.shortlist.is_long() {
+            self.settle();
         }
     }
 
-    /// Scores the candidates, best bound first. Only as many are sorted as it takes to drop the rest.
-    fn score_candidates(&mut self) {
-        let mut candidates = std::mem::take(&mut self.candidates);
-        let (mut count, key) = (self.settings.kept(), |one: &Candidate| one.bound.key());
-        while !candidates.is_empty() {
-            count = count.saturating_mul(2).max(1);
-            let start = candidates.len().saturating_sub(count);
-            candidates.select_nth_unstable_by_key(start, key);
-            candidates[start..].sort_unstable_by_key(key);
-            for best in candidates.drain(start..).rev() {
-                if !best.bound.is_below(self.floor)
-                    && let Err(damage) = self.score(&best)
-                {
-                    self.failure = Some(damage);
-                }
-            }
-            candidates.retain(|candidate| !candidate.bound.is_below(self.floor));
+    fn settle(&mut self) {
+        if let Err(damage) = self.shortlist.settle(&self.settings, &self.images) {
+            self.failure = Some(damage);
         }
-        self.candidates = candidates;
-    }
-
-    fn score(&mut self, candidate: &Candidate) -> tantivy::Result<()> {
-        let row = candidate.image;
-        let (doc, image) = self.images.owner(row)?;
-        let value = self.groups.as_ref().and_then(|groups| groups.of(doc));
-        let own = (!self.images.is_one_each()).then_some(Group::Document(doc));
-        let group = value.map(Group::Value).or(own);
-        let held = group.and_then(|group| self.top.rank_of(&group));
-        if held.is_some_and(|held| candidate.bound.is_below(held))
-            || self
-                .alive
-                .as_ref()
-                .is_some_and(|alive| alive.is_deleted(doc))
-            || self.excluded.binary_search(&doc).is_ok()
-        {
-            return Ok(());
-        }
-        let query = self.settings.query.sieve.query();
-        let visual = query.rank(|part| self.images.row(part, row), &mut self.vectors);
-        if visual.score.is_nan() {
-            return Err(self.images.damage("a signature is not valid"));
-        }
-        let rank = self.blend(visual, candidate.text_share);
-        if !rank.is_below(self.floor) {
-            let tie_break = self.tie_breaks.as_ref().and_then(|keys| keys.first(doc));
-            let entry = Entry {
-                rank,
-                tie_break: tie_break.unwrap_or(u64::MAX),
-                address: DocAddress::new(self.ordinal, doc),
-                image,
-                penalty: (self.gate.as_ref()).map_or(0, |gate| gate.penalty(&self.images, row)),
-            };
-            self.top.offer(entry, group);
-            self.floor = self.top.floor().unwrap_or(self.floor);
-        }
-        Ok(())
     }
 }
 
