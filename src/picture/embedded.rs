@@ -28,13 +28,15 @@ pub(super) fn bare_exif(block: &[u8]) -> Vec<u8> {
     block.strip_prefix(b"Exif\0\0").unwrap_or(block).to_vec()
 }
 
+pub(super) const PHOTOSHOP_LABEL: &[u8] = b"Photoshop 3.0\0";
+
 /// The IIM records of a block that holds either them or Photoshop's list of resources.
 pub(super) fn bare_iptc(block: &[u8]) -> Option<Vec<u8>> {
     const IPTC_RESOURCE: [u8; 2] = [4, 4];
     if block.first() == Some(&0x1C) {
         return Some(block.to_vec());
     }
-    let mut rest = block.strip_prefix(b"Photoshop 3.0\0").unwrap_or(block);
+    let mut rest = block.strip_prefix(PHOTOSHOP_LABEL).unwrap_or(block);
     loop {
         let (id, named) = rest.strip_prefix(b"8BIM")?.split_first_chunk()?;
         let name = (usize::from(*named.first()?) + 1).next_multiple_of(2);

@@ -1,9 +1,12 @@
 //! JPEG, reduced while it is decoded. An MPO file is its first picture.
 
-use libjpeg_turbo_rs::{DecodeLimits, Decoder, JpegError, PixelFormat, ScalingFactor};
+use libjpeg_turbo_rs::{
+    DecodeLimits, Decoder, JpegError, MarkerSaveConfig, PixelFormat, ScalingFactor,
+};
 
 use super::{Raster, Result, Scale, exif_orientation};
 use crate::picture::color::{Alpha, Converter, Model, icc_profile};
+use crate::picture::embedded::{PHOTOSHOP_LABEL, bare_iptc};
 use crate::picture::limits::{checked_area, room_to_decode};
 use crate::picture::{Embedded, PictureErrorKind};
 
@@ -56,7 +59,13 @@ pub(super) fn decode(bytes: &[u8], scale: Scale) -> Result<Raster> {
 
 pub(super) fn embedded(bytes: &[u8]) -> Option<Embedded> {
     const END: &[u8] = b"</x:xmpmeta>";
-    let decoder = open(bytes).ok()?;
+    const APP13: u8 = 0xED;
+    let mut decoder = open(bytes).ok()?;
+    // Photoshop's resources run on from one segment to the next, and the decoder reads each alone.
+    decoder.save_markers(MarkerSaveConfig::Specific(vec![APP13]));
+    let segments = decoder.saved_markers().iter();
+    let resources = segments.filter_map(|segment| segment.data.strip_prefix(PHOTOSHOP_LABEL));
+    let resources = Vec::from_iter(resources).concat();
     // The decoder appends extended XMP, such as a phone's depth map, as a second XML document.
     let first_packet = |xmp: &[u8]| {
         let end = xmp.windows(END.len()).position(|window| window == END);
@@ -65,7 +74,7 @@ pub(super) fn embedded(bytes: &[u8]) -> Option<Embedded> {
     Some(Embedded {
         exif: decoder.exif_data().map(Vec::from),
         xmp: decoder.xmp_data().map(first_packet),
-        iptc: decoder.iptc_data().map(Vec::from),
+        iptc: bare_iptc(&resources),
     })
 }
 

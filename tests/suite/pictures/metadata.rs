@@ -28,7 +28,7 @@ fn resources() -> Vec<u8> {
     .concat()
 }
 
-/// It has extended XMP too, which is a second XML document.
+/// It has extended XMP too, which is a second XML document, and its IPTC is cut over two segments.
 fn jpeg() -> Vec<u8> {
     let extension = b"http://ns.adobe.com/xmp/extension/\0";
     let mut jpeg = encode(scene(8, 8), ImageFormat::Jpeg);
@@ -38,7 +38,10 @@ fn jpeg() -> Vec<u8> {
         &[extension, &[b'A'; 32], &[0, 0, 0, 4, 0, 0, 0, 0], b"<a/>"],
     );
     jpeg = with_segment(&jpeg, 0xE1, &[b"http://ns.adobe.com/xap/1.0/\0", XMP]);
-    jpeg = with_segment(&jpeg, 0xED, &[b"Photoshop 3.0\0", &resources()]);
+    // A new segment goes in front of the others.
+    for part in resources().chunks(30).rev() {
+        jpeg = with_segment(&jpeg, 0xED, &[b"Photoshop 3.0\0", part]);
+    }
     with_segment(&jpeg, 0xE1, &[&dated_exif()])
 }
 
