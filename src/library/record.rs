@@ -47,13 +47,14 @@ pub(super) struct Row {
     /// The file's number in the library's state.
     pub table: u32,
     pub cells: Cells,
-    /// A hash of the cells as they were read. JSON does not give every fraction back exactly.
+    /// A hash of the key and the cells as they were read. JSON does not give every fraction back
+    /// exactly.
     hash: u32,
 }
 
 impl Row {
-    pub fn new(table: u32, cells: Cells) -> Self {
-        let hash = xxh3_64(&serde_json::to_vec(&cells).unwrap_or_default()) as u32;
+    pub fn new(table: u32, key: &str, cells: Cells) -> Self {
+        let hash = xxh3_64(&serde_json::to_vec(&(key, &cells)).unwrap_or_default()) as u32;
         Self { table, cells, hash }
     }
 

@@ -1,8 +1,9 @@
 //! Keeps the photos' rows in step with the metadata files.
 //!
-//! A row is dropped only by a sync that names its file. Any other adds and updates rows.
+//! A row is dropped only by a sync that names its file, and only once it is not in that file. Any
+//! other sync adds and updates rows.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::BTreeMap;
 use std::fs;
 
 use super::scope::Scope;
@@ -12,7 +13,7 @@ use crate::library::entries::Entry;
 use crate::library::location::Location;
 use crate::library::record::Row;
 use crate::library::state::{self, State};
-use crate::library::table::Table;
+use crate::library::table::{Joined, Table};
 use crate::library::{LibraryError, Skipped, TableError};
 
 /// The metadata files that this sync has read.
@@ -223,8 +224,8 @@ impl Tables {
 /// The rows that the metadata files have for some pictures.
 pub(super) struct Rows<'a> {
     pictures: Vec<&'a Location>,
-    /// For each of the state's tables: its number, whether its earlier rows go, and its rows by picture.
-    tables: Vec<(u32, bool, HashMap<usize, Row>)>,
+    /// For each of the state's tables: its number, whether its earlier rows go, and its rows.
+    tables: Vec<(u32, bool, Joined)>,
 }
 
 impl Rows<'_> {
@@ -243,12 +244,13 @@ impl Rows<'_> {
         convert: impl Fn(&Row) -> T,
     ) -> Vec<T> {
         let picture = self.pictures.binary_search(&picture).ok();
-        let choose = |(number, replaces, rows): &(u32, bool, HashMap<usize, Row>)| {
+        let choose = |(number, replaces, Joined { rows, strays }): &(u32, bool, Joined)| {
             let kept = before
                 .iter()
                 .find(|row| Row::table_of(mark(row)) == *number);
             let joined = picture.and_then(|picture| rows.get(&picture)).map(&convert);
-            joined.or_else(|| kept.filter(|_| is_away || !replaces).cloned())
+            let stays = |row: &&T| is_away || !replaces || strays.contains(&mark(row));
+            joined.or_else(|| kept.filter(stays).cloned())
         };
         self.tables.iter().filter_map(choose).collect()
     }

@@ -1,7 +1,8 @@
 //! Which picture does each row mean?
 
 use std::cell::LazyCell;
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
+use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -36,6 +37,15 @@ pub struct TableReport {
     pub remarks: Vec<String>,
 }
 
+/// The rows of one metadata file, as they apply to some pictures.
+#[derive(Default)]
+pub(in crate::library) struct Joined {
+    /// By the index of the picture.
+    pub rows: HashMap<usize, Row>,
+    /// The [marks](Row::mark) of the rows that found no picture, such as one that has moved.
+    pub strays: HashSet<u64>,
+}
+
 #[derive(Clone, Copy)]
 enum Match {
     One(usize),
@@ -65,12 +75,8 @@ impl Lookup {
 }
 
 impl Table {
-    /// The row for each of the sorted `pictures` that has one, by its index.
-    pub fn join(
-        &self,
-        known: &state::Table,
-        pictures: &[&Location],
-    ) -> (HashMap<usize, Row>, TableReport) {
+    /// Finds each row's picture among the sorted `pictures`.
+    pub fn join(&self, known: &state::Table, pictures: &[&Location]) -> (Joined, TableReport) {
         let own = known.location.to_path();
         let folder = own.parent().unwrap_or(&own);
         let all = || pictures.iter().copied().enumerate();
@@ -103,13 +109,11 @@ impl Table {
         };
 
         let mut report = TableReport::default();
-        let mut joined = HashMap::<usize, Cells>::new();
+        let (mut joined, mut strays) = (HashMap::new(), HashMap::new());
         for row in &self.rows {
             let (count, fault) = match find(&row.key).filter(|_| !row.key.is_empty()) {
                 Some(Match::One(picture)) => {
-                    (joined.entry(picture))
-                        .and_modify(|cells| merge(cells, &row.cells))
-                        .or_insert_with(|| Arc::clone(&row.cells));
+                    gather(&mut joined, picture, &row.key, &row.cells);
                     report.matched += 1;
                     continue;
                 }
@@ -117,6 +121,7 @@ impl Table {
                 None => (&mut report.unmatched, "no picture"),
             };
             *count += 1;
+            gather(&mut strays, &row.key, &row.key, &row.cells);
             if *count <= EXAMPLES as u64 {
                 let key = String::from_iter(row.key.chars().take(200));
                 report
@@ -129,10 +134,12 @@ impl Table {
         }
         report.remarks.extend_from_slice(&self.remarks);
         report.path = own.clone();
-        let rows = joined
-            .into_iter()
-            .map(|(picture, cells)| (picture, Row::new(known.number, cells)));
-        (rows.collect(), report)
+        let row = |(key, cells)| Row::new(known.number, key, cells);
+        let joined = Joined {
+            rows: (joined.into_iter().map(|(picture, all)| (picture, row(all)))).collect(),
+            strays: strays.into_values().map(|all| row(all).mark()).collect(),
+        };
+        (joined, report)
     }
 }
 
@@ -141,6 +148,18 @@ fn advice(folder: &Path) -> String {
         "paths are taken from {}; to match file names wherever they are, name the column as the key",
         folder.display()
     )
+}
+
+/// Adds a row to those of its `owner`, which go by the first one's key.
+fn gather<'a, K: Eq + Hash>(
+    all: &mut HashMap<K, (&'a str, Cells)>,
+    owner: K,
+    key: &'a str,
+    cells: &Cells,
+) {
+    (all.entry(owner))
+        .and_modify(|(_, known)| merge(known, cells))
+        .or_insert_with(|| (key, Arc::clone(cells)));
 }
 
 /// Several rows for one picture add up their keywords. In other columns the last one has the say.

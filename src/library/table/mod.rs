@@ -15,6 +15,7 @@ use std::sync::Arc;
 
 use serde_json::Value;
 
+pub(super) use self::join::Joined;
 pub use self::join::TableReport;
 use super::record::Cells;
 use super::text_file;

@@ -350,3 +350,19 @@ fn a_run_without_the_table_drops_nothing() {
         (String::new(), 4)
     );
 }
+
+#[test]
+fn a_moved_photo_keeps_its_row_for_as_long_as_the_file_has_it() {
+    let album = shop();
+    let table = "path,keywords\n1.bmp,red\n2.bmp,red\nsub/3.bmp,red\nsub/3.bmp,round\n";
+    load(&album, table);
+    std::fs::rename(album.at("p/sub"), album.at("p/new")).unwrap();
+    load(&album, table);
+    assert_eq!(album.find("red round"), "p/new/3.bmp");
+
+    // A row that has gone is dropped, even though a stray one has the same cells.
+    load(&album, table.replace("2.bmp,red", "gone.bmp,red"));
+    assert_eq!(album.find("red"), "p/1.bmp p/new/3.bmp");
+    load(&album, "path,keywords\n1.bmp,red\n");
+    assert_eq!(album.find("red"), "p/1.bmp");
+}
