@@ -18,7 +18,7 @@ pub enum FilterError {
     /// An operator has nothing to work on.
     #[error("the filter lacks a condition {0}; write one, such as `sky` or `name:value`")]
     MissingCondition(&'static str),
-    /// `and`, `or` or `not` stands among named conditions, where it may be a word or an operator.
+    /// `and`, `or` or `not` stands in lower case where it may be a word or an operator.
     #[error("write `{capitals}` in capitals for the operator, or \"{0}\" in quotes for the word", capitals = .0.to_uppercase())]
     LowerCaseOperator(String),
     /// A condition is malformed.

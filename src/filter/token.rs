@@ -45,7 +45,7 @@ pub(super) fn tokens(filter: &str) -> Result<Vec<Token>, FilterError> {
         }
         .trim_start();
     }
-    refuse_lower_case_operators(&tokens)?;
+    settle_lower_case_operators(&mut tokens)?;
     Ok(tokens)
 }
 
@@ -153,19 +153,27 @@ fn classify(word: String) -> Token {
     }
 }
 
-/// `black and white` is three words, but `keywords:sky and not city` is surely a slip.
-fn refuse_lower_case_operators(tokens: &[Token]) -> Result<(), FilterError> {
-    let conditions = || {
-        tokens.iter().filter_map(|token| match token {
-            Token::Condition(text) => Some(text),
-            _ => None,
-        })
-    };
-    let is_operator = |text: &&String| matches!(&*text.to_lowercase(), "and" | "or" | "not");
-    let has_syntax = conditions().any(|text| text.contains(':'))
-        || tokens.iter().any(|token| matches!(token, Token::Open(_)));
-    match conditions().find(is_operator) {
-        Some(word) if has_syntax => Err(FilterError::LowerCaseOperator(word.clone())),
-        _ => Ok(()),
+/// `sky or sea` may be a slip or three words. Between bare words, `and` needs no such question:
+/// as an operator, it still finds `black and white`.
+fn settle_lower_case_operators(tokens: &mut [Token]) -> Result<(), FilterError> {
+    let has_syntax = tokens.iter().any(|token| match token {
+        Token::Condition(text) => text.contains(':'),
+        other => matches!(other, Token::Open(_)),
+    });
+    for at in 0..tokens.len() {
+        let Token::Condition(word) = &tokens[at] else {
+            continue;
+        };
+        let is_word = |token: Option<&Token>| matches!(token, Some(Token::Condition(_)));
+        let is_between = is_word(tokens[..at].last()) && is_word(tokens.get(at + 1));
+        let is_last = at + 1 == tokens.len();
+        match &*word.to_lowercase() {
+            "and" if !has_syntax && is_between => tokens[at] = Token::And,
+            "and" | "or" | "not" if has_syntax || !is_last => {
+                return Err(FilterError::LowerCaseOperator(word.clone()));
+            }
+            _ => {}
+        }
     }
+    Ok(())
 }
