@@ -5,7 +5,7 @@ use tantivy_likeness::{Descriptor, ImageQuery};
 
 use crate::catalog::Catalog;
 use crate::clock::Times;
-use crate::corpus::Corpus;
+use crate::corpus::{self, Corpus};
 use crate::table::{Table, figure};
 
 pub fn run(corpus: &Corpus) -> Result<Table> {
@@ -20,12 +20,19 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
         .map(|three| ImageQuery::with_feedback(Some(&three[0]), &three[1..], &[]));
     let marked = marked.collect::<Result<_, _>>()?;
 
+    let mobilenet = Descriptor::mobilenet();
+    let views = corpus::views(&mobilenet, &corpus.photos, 100_000)?;
+    let neural = Catalog::build(&mobilenet, views.len(), |at| views[at].clone())?;
+    let parts = corpus::views(&mobilenet, &corpus.query_photos, corpus.queries.len())?;
+    let parts = Vec::from_iter(parts.iter().map(ImageQuery::new));
+
     let mut table = Table::new("Recall (and ms) when asked for | 0.8 | 0.95 | 0.99");
-    for (kind, word, queries) in [
-        ("A whole photo", "all", &whole),
-        ("A quarter of one", "all", &crops),
-        ("With two unrelated ones liked", "all", &marked),
-        ("10% pass a filter", "tenth", &whole),
+    for (kind, catalog, word, queries) in [
+        ("A whole photo", &catalog, "all", &whole),
+        ("A quarter of one", &catalog, "all", &crops),
+        ("With two unrelated ones liked", &catalog, "all", &marked),
+        ("10% pass a filter", &catalog, "tenth", &whole),
+        ("`mobilenet`", &neural, "all", &parts),
     ] {
         let cells = [0.8, 0.95, 0.99].into_iter().map(|recall| {
             let times = Times::of(queries, |query| catalog.search(word, query, recall))?;

@@ -19,7 +19,8 @@ use crate::table::{Table, figure};
 use crate::{TOP, catalog};
 
 const PRODUCTS: u64 = 300_000;
-const ROUNDS: u64 = 10;
+/// How many commits each kind of search is timed for.
+const ROUNDS: u64 = 5;
 
 pub fn run(corpus: &Corpus) -> Result<Table> {
     let mut table = Table::new(
@@ -87,35 +88,37 @@ fn trade(
         Ok(reader.reload()?)
     };
     let top = |example: &Signature, recall| photo.similar_to(example).top(TOP).approximate(recall);
-    for (kind, recall) in [("exact", 1.0), ("approximate", 0.95)] {
+    // By turns, since deleted documents pile up.
+    let mut kinds = [("exact", 1.0), ("approximate", 0.95)].map(|kind| (kind, 0.0, Vec::new()));
+    let mut examples = queries.iter().cycle();
+    for round in 0..2 * ROUNDS {
+        let ((_, recall), elapsed, all) = &mut kinds[round as usize % 2];
         let is_open = AtomicBool::new(true);
         let client = || {
-            let examples = queries
-                .iter()
-                .cycle()
+            let asked = examples
+                .by_ref()
                 .take_while(|_| is_open.load(Ordering::Relaxed));
-            let times = examples.map(|example| {
-                Ok(
-                    seconds(|| Ok(reader.searcher().search(&filter, &top(example, recall))?))?.0
-                        * 1e3,
-                )
+            let times = asked.map(|example| {
+                let search = || Ok(reader.searcher().search(&filter, &top(example, *recall))?);
+                Ok(seconds(search)?.0 * 1e3)
             });
             times.collect::<Result<Vec<_>>>()
         };
-        let (updates, times) = thread::scope(|scope| {
+        let (update, times) = thread::scope(|scope| {
             let client = scope.spawn(client);
-            let updates = seconds(|| (0..ROUNDS).try_for_each(|_| reprice()));
+            let update = seconds(&mut reprice);
             is_open.store(false, Ordering::Relaxed);
-            (updates, client.join().expect("the client does not panic"))
+            (update, client.join().expect("the client does not panic"))
         });
-        let (elapsed, times) = (updates?.0, times?);
-        let (rate, update) = (
-            figure(times.len() as f64 / elapsed),
-            figure(elapsed / ROUNDS as f64),
-        );
+        *elapsed += update?.0;
+        all.extend(times?);
+    }
+    let searcher = reader.searcher();
+    for ((kind, recall), elapsed, times) in kinds {
+        let rate = figure(times.len() as f64 / elapsed);
+        let update = figure(elapsed / ROUNDS as f64);
         let (name, times) = (descriptor.name(), Times::from(times));
-        let searcher = reader.searcher();
-        let found = catalog::recall_of(&queries[..50], recall, |example, recall| {
+        let found = catalog::recall_of(&queries[..100], recall, |example, recall| {
             Ok(searcher.search(&filter, &top(example, recall))?)
         })?;
         table.row(format!(

@@ -155,8 +155,12 @@ impl Scan {
     /// Scores what waits at the gate, round by round.
     fn open_gate(&mut self) {
         if let (Some(gate), Some(filter)) = (&mut self.gate, &mut self.filter) {
-            gate.vet(|image| match self.images.owner(image) {
-                Ok((doc, _)) => filter.doc() <= doc && filter.seek(doc) == doc,
+            let mut last = 0;
+            gate.vet(|image| match self.images.owner(image, last) {
+                Ok((doc, _)) => {
+                    last = doc;
+                    self.shortlist.admits(doc) && filter.doc() <= doc && filter.seek(doc) == doc
+                }
                 // Scoring it reports the damage.
                 Err(_) => true,
             });

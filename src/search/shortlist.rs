@@ -87,6 +87,13 @@ impl Shortlist {
         self.top.entries()
     }
 
+    /// Whether a document is neither deleted nor left out.
+    #[inline]
+    pub fn admits(&self, doc: DocId) -> bool {
+        self.alive.as_ref().is_none_or(|alive| alive.is_alive(doc))
+            && self.excluded.binary_search(&doc).is_err()
+    }
+
     #[inline]
     pub fn add(&mut self, image: u32, bound: Rank, text_share: Score) {
         if !bound.is_below(self.floor) {
@@ -129,18 +136,12 @@ impl Shortlist {
         candidate: &Candidate,
     ) -> tantivy::Result<()> {
         let row = candidate.image;
-        let (doc, image) = images.owner(row)?;
+        let (doc, image) = images.owner(row, 0)?;
         let value = self.groups.as_ref().and_then(|groups| groups.of(doc));
         let own = (!images.is_one_each()).then_some(Group::Document(doc));
         let group = value.map(Group::Value).or(own);
         let held = group.and_then(|group| self.top.rank_of(&group));
-        if held.is_some_and(|held| candidate.bound.is_below(held))
-            || self
-                .alive
-                .as_ref()
-                .is_some_and(|alive| alive.is_deleted(doc))
-            || self.excluded.binary_search(&doc).is_ok()
-        {
+        if held.is_some_and(|held| candidate.bound.is_below(held)) || !self.admits(doc) {
             return Ok(());
         }
         let query = settings.query.sieve.query();

@@ -67,9 +67,8 @@ impl Span {
             if seen >= PROBE && seen >= (next - start) / DENSE && scan.try_to_learn() {
                 return scan.finish_with(next..end, Some(self.matches));
             }
-            let living = self.next_block(&mut block);
-            seen += living.len() as u32;
-            scan.collect_block(living);
+            scan.collect_block(self.next_block(&mut block));
+            seen += COLLECT_BLOCK_BUFFER_LEN as u32;
         }
         scan.finish()
     }

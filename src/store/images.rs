@@ -56,13 +56,21 @@ impl SegmentImages {
         Ok(self.of(docs.start)?.start..self.of(docs.end - 1)?.end)
     }
 
-    /// The document that has an image, and the image's place among that document's.
-    pub fn owner(&self, image: u32) -> tantivy::Result<(DocId, u32)> {
+    /// The document that has an image, and the image's place among that document's. The nearer it
+    /// is after the document `from`, the sooner it is found.
+    #[inline]
+    pub fn owner(&self, image: u32, from: DocId) -> tantivy::Result<(DocId, u32)> {
         let Some(starts) = &self.starts else {
             return Ok((image, 0));
         };
         let ends = &starts.as_chunks().0[1..];
-        let doc = ends.partition_point(|&end| u32::from_le_bytes(end) <= image) as DocId;
+        let is_before = |end: &[u8; 4]| u32::from_le_bytes(*end) <= image;
+        let (mut start, mut step) = (ends.len().min(from as usize), 8);
+        while ends.get(start + step).is_some_and(is_before) {
+            (start, step) = (start + step, 2 * step);
+        }
+        let near = &ends[start..ends.len().min(start + step)];
+        let doc = (start + near.partition_point(is_before)) as DocId;
         let place = image.checked_sub(self.of(doc)?.start);
         Ok((
             doc,
