@@ -93,7 +93,7 @@ impl Format {
         #[cfg(not(feature = "heif"))]
         Err(PictureErrorKind::unsupported(
             name,
-            "this build lacks the `heif` feature; build with it, or export the picture as JPEG",
+            "this build lacks the `heif` feature; build with `--features heif`, or export the picture as JPEG",
         ))
     }
 }

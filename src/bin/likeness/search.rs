@@ -13,7 +13,7 @@ use crate::Common;
 use crate::advice::advised;
 use crate::scoring::Scoring;
 use crate::sheet::{self, Sheet};
-use crate::terminal::{self, Safe};
+use crate::terminal::{self, Safe, counted};
 
 /// Find the photos that look like an example, that have some words, or both
 #[derive(clap::Args)]
@@ -21,6 +21,7 @@ use crate::terminal::{self, Safe};
   likeness search beach.jpg --where 'keywords:sky AND NOT taken:2019'
   likeness search street.jpg --crop 400,250,300,200 --top 5 --explain
   likeness search --like heron.jpg --like egret.jpg --unlike swan.jpg
+  likeness search beach.jpg --approximate=0.99
   likeness search --text 'blue heron'")]
 pub struct Args {
     /// The picture to look for; without any, the search is by words alone
@@ -50,12 +51,12 @@ pub struct Args {
     #[arg(long = "in", value_name = "DIR")]
     folder: Option<PathBuf>,
     /// The most hits to print
-    #[arg(long, value_name = "N", default_value_t = Search::default().top)]
+    #[arg(long, alias = "limit", value_name = "N", default_value_t = Search::default().top)]
     top: usize,
     /// Skip this many better hits
     #[arg(long, value_name = "N", default_value_t = 0)]
     offset: usize,
-    /// Drop the hits that score less
+    /// Drop the hits that score less; against a picture, scores run from 0 to 1
     #[arg(
         long,
         value_name = "S",
@@ -80,6 +81,13 @@ pub struct Args {
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
     let library = common.place.open()?;
+    if let Some(path) = &args.image {
+        ensure!(
+            path.extension().is_some() || path.exists(),
+            "{}: there is no such file; --text searches by words",
+            path.display()
+        );
+    }
     let stored = args.more_like.map(|path| stored(&library, &path));
     let files = |paths: Vec<PathBuf>| paths.into_iter().map(Example::File).collect();
     let mut search = Search::default();
@@ -127,15 +135,44 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             write_hit(&mut out, hit)?;
         }
     }
-    if hits.is_empty() && !common.json {
-        terminal::remark(match &search.folder {
-            Some(folder) if library.under(folder)?.count(&library.searcher())? == 0 => {
-                advised(LibraryError::NotIndexed(folder.clone()))
-            }
-            _ => "no photo matches".to_owned(),
-        });
+    if hits.is_empty() {
+        let reason = why_none(&library, &search)?;
+        if !common.json {
+            terminal::remark(reason);
+        }
     }
     Ok(out.flush()?)
+}
+
+/// Why a search found nothing. A folder that is neither indexed nor there is an error.
+fn why_none(library: &Library, search: &Search) -> Result<String> {
+    let searcher = library.searcher();
+    if let Some(folder) = &search.folder
+        && library.under(folder)?.count(&searcher)? == 0
+    {
+        let error = LibraryError::NotIndexed(folder.clone());
+        ensure!(folder.exists(), error);
+        return Ok(advised(error));
+    }
+    let count = library.matching(search)?.count(&searcher)?;
+    let limits = [
+        (search.top == 0, "--top is 0".to_owned()),
+        (
+            search.min_score > 0.0,
+            format!("--min-score is {}", search.min_score),
+        ),
+        (search.offset > 0, format!("--offset is {}", search.offset)),
+    ];
+    let limits = limits
+        .into_iter()
+        .filter_map(|(is_set, limit)| is_set.then_some(limit));
+    Ok(match Vec::from_iter(limits).join(" and ") {
+        limits if count == 0 || limits.is_empty() => "no photo matches".to_owned(),
+        limits => format!(
+            "no hit among {}, as {limits}",
+            counted(count as u64, "photo")
+        ),
+    })
 }
 
 fn stored(library: &Library, path: &Path) -> Result<Example> {
@@ -165,7 +202,7 @@ fn write_explanation(out: &mut impl Write, why: &Explanation) -> io::Result<()> 
     for found in &why.matches {
         writeln!(
             out,
-            "        +{:.4} region {} ({}) is {:.2} from region {} ({})",
+            "        +{:.4} the example's region {} ({}) is {:.2} from this one's {} ({})",
             found.share,
             found.example_region,
             percentages(found.example_bounds),
@@ -187,6 +224,9 @@ fn write_explanation(out: &mut impl Write, why: &Explanation) -> io::Result<()> 
 }
 
 fn percentages(bounds: Bounds) -> String {
+    if bounds == Bounds::WHOLE {
+        return "whole".to_owned();
+    }
     let [x, y, width, height] =
         [bounds.x, bounds.y, bounds.width, bounds.height].map(|fraction| fraction * 100.0);
     format!("{width:.0}×{height:.0}% at {x:.0},{y:.0}")
