@@ -5,7 +5,7 @@ use std::arch::x86_64::*;
 use fearless_simd::prelude::*;
 use fearless_simd::{Avx512, i8x64, i32x16, kernel};
 
-use super::{Codes, Dot, ROWS};
+use super::{Codes, Dot};
 use crate::signature::record::STEP;
 
 impl Dot for Avx512 {
@@ -14,10 +14,6 @@ impl Dot for Avx512 {
     #[inline(always)]
     fn simd(self) -> Self {
         self
-    }
-
-    fn position(self, row: usize, dimension: usize, _width: usize) -> usize {
-        (dimension / STEP * ROWS + row) * STEP + dimension % STEP
     }
 
     #[inline(always)]

@@ -70,8 +70,8 @@ impl fmt::Debug for Backend {
     }
 }
 
-/// Evaluates `$work` with `$dot` bound to a back end's [`Dot`](super::Dot), or to the portable one
-/// at that back end's SIMD level if `$is_narrow`.
+/// Evaluates `$work` with `$dot` bound to a back end's [`Dot`](super::Dot), or if `$is_narrow` to
+/// the one for long rows, at that back end's SIMD level.
 macro_rules! with_dot {
     ($backend:expr, $is_narrow:expr, $dot:ident => $work:expr) => {{
         use $crate::score::kernel::backend::Instructions;
@@ -82,8 +82,12 @@ macro_rules! with_dot {
             Instructions::Avx2($dot) if !$is_narrow => $work,
             #[cfg(target_arch = "aarch64")]
             Instructions::Neon($dot) if !$is_narrow => $work,
+            Instructions::Portable if !$is_narrow => fearless_simd::dispatch!($backend.level(), simd => {
+                let $dot = $crate::score::kernel::portable::Portable(simd);
+                $work
+            }),
             _ => fearless_simd::dispatch!($backend.level(), simd => {
-                let $dot = $crate::score::kernel::portable::RowByRow(simd);
+                let $dot = $crate::score::kernel::narrow::RowByRow(simd);
                 $work
             }),
         }

@@ -13,6 +13,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod backend;
+mod narrow;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
@@ -29,7 +30,7 @@ pub(super) use self::scan::{DECAY_ERROR, decay};
 use self::tile::{Codes, Tile};
 use super::plain::Example;
 use crate::signature::Metric;
-use crate::signature::record::RecordLayout;
+use crate::signature::record::{RecordLayout, STEP};
 
 /// The regions of the example that one register holds.
 const ROWS: usize = 8;
@@ -52,8 +53,11 @@ trait Dot: Copy {
         crate::signature::record::peak(vector) / 127.0
     }
 
-    /// Where a code goes among the `ROWS · width` of a tile.
-    fn position(self, row: usize, dimension: usize, width: usize) -> usize;
+    /// Where a code goes among the `ROWS · width` of a tile. Unless a CPU needs another order, a
+    /// step has each row's codes in turn.
+    fn position(self, row: usize, dimension: usize, _width: usize) -> usize {
+        (dimension / STEP * ROWS + row) * STEP + dimension % STEP
+    }
 
     /// The dot product of each row with the codes of `one`, then with those of `other`.
     fn dots(self, codes: &Codes, one: &[u8], other: &[u8]) -> i32x16<Self::Simd>;

@@ -16,10 +16,6 @@ impl Dot for Neon {
         self
     }
 
-    fn position(self, row: usize, dimension: usize, _width: usize) -> usize {
-        (dimension / STEP * ROWS + row) * STEP + dimension % STEP
-    }
-
     #[inline(always)]
     fn dots(self, codes: &Codes, one: &[u8], other: &[u8]) -> i32x16<Self> {
         let ([a, b], [c, d]) = (
