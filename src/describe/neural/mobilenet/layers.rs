@@ -58,7 +58,7 @@ fn values_mut(map: &mut Map) -> &mut [f32] {
     map.as_slice_mut().expect("maps are in row order")
 }
 
-/// A convolution's weights, by input and output channel, with any batch normalisation folded in.
+/// A convolution's weights, by output and input channel, with any batch normalisation folded in.
 pub(super) struct Kernel {
     weights: Array2<f32>,
     bias: Vec<f32>,
@@ -78,18 +78,22 @@ impl Kernel {
         let mut bias = read(norm.unwrap_or(name), "bias")?;
         let weights = read(name, "weight")?;
         let inputs = weights.len() / bias.len();
-        let mut weights = weights
-            .into_shape_with_order((bias.len(), inputs))?
-            .reversed_axes();
+        let mut weights = weights.into_shape_with_order((bias.len(), inputs))?;
         if let Some(norm) = norm {
             let scale = read(norm, "weight")? / (read(norm, "running_var")? + NORM_EPSILON).sqrt();
-            weights *= &scale;
+            weights *= &scale.view().insert_axis(Axis(1));
             bias -= &(read(norm, "running_mean")? * scale);
         }
         Ok(Self {
-            weights: weights.as_standard_layout().into_owned(),
+            weights,
             bias: bias.to_vec(),
         })
+    }
+
+    /// With the weights by input and output channel instead.
+    pub fn transposed(self) -> Self {
+        let weights = self.weights.t().as_standard_layout().into_owned();
+        Self { weights, ..self }
     }
 
     fn weights(&self) -> &[f32] {
@@ -108,7 +112,7 @@ impl Pointwise {
         let matrix =
             NdTensorView::from_data(<[usize; 2]>::from(kernel.weights.dim()), kernel.weights());
         Self {
-            weights: GemmExecutor::<f32>::default().prepack_b(matrix),
+            weights: GemmExecutor::<f32>::default().prepack_b(matrix.transposed()),
             bias: kernel.bias,
         }
     }
@@ -149,7 +153,7 @@ impl Stem {
         let rows = Vec::from_iter((0..27).map(|at| at % 3 * 9 + at / 3));
         kernel.weights = kernel
             .weights
-            .select(Axis(0), &rows)
+            .select(Axis(1), &rows)
             .as_standard_layout()
             .into_owned();
         Self(Pointwise::new(kernel))

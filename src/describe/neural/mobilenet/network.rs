@@ -144,7 +144,7 @@ impl Block {
         Ok(Self {
             expand,
             depthwise: Depthwise {
-                kernel: kernel("conv_dw", Some(norm))?,
+                kernel: kernel("conv_dw", Some(norm))?.transposed(),
                 stride,
             },
             gate,
