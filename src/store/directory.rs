@@ -128,11 +128,15 @@ impl Directory for PinningDirectory {
         self.inner.exists(path)
     }
 
+    /// A lock can outlast its holder for a moment: tantivy releases one by closing its file, and a
+    /// process that another thread is starting has a copy of that file.
+    ///
     /// Readers take the meta lock, which needs a file that they can write. Where they cannot, as on
     /// a read-only drive, they go without: the worst outcome is an error while another user's writer
     /// deletes a segment that they are opening.
     fn acquire_lock(&self, lock: &Lock) -> Result<DirectoryLock, LockError> {
-        match self.inner.acquire_lock(lock) {
+        let is_busy = |error: &LockError| matches!(error, LockError::LockBusy);
+        match patiently(|| self.inner.acquire_lock(lock), is_busy) {
             Err(LockError::IoError(error))
                 if lock.filepath == META_LOCK.filepath
                     && matches!(
@@ -161,16 +165,10 @@ impl Directory for PinningDirectory {
     /// Windows does not replace a file that is open, as `meta.json` is for a moment whenever a
     /// reader looks for a new commit.
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
-        let retries = if cfg!(windows) { 100 } else { 0 };
-        for _ in 0..retries {
-            match self.inner.atomic_write(path, data) {
-                Err(error) if error.kind() == ErrorKind::PermissionDenied => {
-                    std::thread::sleep(Duration::from_millis(10));
-                }
-                outcome => return outcome,
-            }
-        }
-        self.inner.atomic_write(path, data)
+        patiently(
+            || self.inner.atomic_write(path, data),
+            |error| cfg!(windows) && error.kind() == ErrorKind::PermissionDenied,
+        )
     }
 
     fn sync_directory(&self) -> io::Result<()> {
@@ -180,4 +178,15 @@ impl Directory for PinningDirectory {
     fn watch(&self, callback: WatchCallback) -> tantivy::Result<WatchHandle> {
         self.inner.watch(callback)
     }
+}
+
+/// Tries `work` again for half a second, as long as it fails in a way that `may_pass`.
+fn patiently<T, E>(work: impl Fn() -> Result<T, E>, may_pass: fn(&E) -> bool) -> Result<T, E> {
+    for _ in 0..50 {
+        match work() {
+            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(10)),
+            outcome => return outcome,
+        }
+    }
+    work()
 }

@@ -265,3 +265,21 @@ fn two_fields_keep_their_own_images_through_a_merge() {
         );
     }
 }
+
+#[test]
+fn a_writer_outwaits_a_lock_that_lingers_but_not_another_writer() {
+    let shop = Shop::in_ram(&Descriptor::standard());
+    let (index, first) = (shop.index, shop.writer);
+    let writer = || index.writer::<tantivy::TantivyDocument>(20_000_000);
+    assert!(matches!(
+        writer(),
+        Err(tantivy::TantivyError::LockFailure(..))
+    ));
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(std::time::Duration::from_millis(20));
+            drop(first);
+        });
+        writer().unwrap();
+    });
+}
