@@ -138,6 +138,30 @@ impl Catalog {
         })
     }
 
+    /// The least recall to ask for that gives `wanted`, and what it gives. The peers tune `ef` alike.
+    pub fn least_setting(
+        &self,
+        word: &str,
+        queries: &[Signature],
+        wanted: f32,
+    ) -> Result<(f32, f64)> {
+        let exact = queries
+            .iter()
+            .map(|query| Ok((query, self.search(word, query, 1.0)?)));
+        let exact = exact.collect::<Result<Vec<_>>>()?;
+        for percent in (50..100u8).filter(|_| wanted < 1.0) {
+            let setting = f32::from(percent) / 100.0;
+            let found = recall_of(&exact, setting, |(query, hits), recall| match recall {
+                1.0 => Ok(hits.clone()),
+                _ => self.search(word, *query, recall),
+            })?;
+            if found >= wanted.into() {
+                return Ok((setting, found));
+            }
+        }
+        Ok((1.0, 1.0))
+    }
+
     pub fn bytes(&self) -> Result<u64> {
         let lens = std::fs::read_dir(&self.folder)?.map(|file| Ok(file?.metadata()?.len()));
         lens.sum()

@@ -49,7 +49,7 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
         };
         let (mut own, mut recalls) = (Vec::new(), Vec::new());
         for (word, _) in FILTERS {
-            let (setting, found) = least_setting(&catalog, word, queries, recall)?;
+            let (setting, found) = catalog.least_setting(word, queries, recall)?;
             own.push(catalog.time(word, queries, setting)?);
             recalls.push(found);
         }
@@ -87,25 +87,6 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
         ));
     }
     Ok(table)
-}
-
-/// The least recall to ask for that gives `wanted`, and what it gives. The peers tune `ef` alike.
-fn least_setting(
-    catalog: &Catalog,
-    word: &str,
-    queries: &[Signature],
-    wanted: f32,
-) -> Result<(f32, f64)> {
-    for setting in (80..100)
-        .map(|percent| percent as f32 / 100.0)
-        .filter(|_| wanted < 1.0)
-    {
-        let found = catalog.recall(word, queries, setting)?;
-        if found >= wanted.into() {
-            return Ok((setting, found));
-        }
-    }
-    Ok((1.0, 1.0))
 }
 
 fn run_peers(views: &[Signature], queries: &[Signature]) -> Result<Vec<Run>> {

@@ -87,5 +87,11 @@ fn approximate(
             exact.over(&times)
         ));
     }
+    let (setting, found) = catalog.least_setting("all", queries, 0.95)?;
+    let times = catalog.time("all", queries, setting)?;
+    table.row(format!(
+        " | Approximate, asked for {setting}: recall {found:.3} | {times} | {} as fast",
+        exact.over(&times)
+    ));
     Ok(())
 }

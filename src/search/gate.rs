@@ -29,7 +29,7 @@ const FIRST_ROUND: usize = 256;
 /// time that it empties.
 const FIRST_ROOM: usize = 7_500;
 /// Fewer images than this take less time to sift than to learn from.
-const FEWEST: usize = 2_048;
+pub(super) const FEWEST: usize = 2_048;
 
 /// The penalty of an image that the filter has refused. A true one is always less.
 const REFUSED: u8 = u8::MAX;

@@ -9,7 +9,7 @@ use tantivy::{DocId, DocSet, Score, SegmentOrdinal, SegmentReader, TERMINATED, T
 
 use super::TopImages;
 use super::collector::{Finalists, Harvest};
-use super::gate::Gate;
+use super::gate::{FEWEST, Gate};
 use super::shortlist::Shortlist;
 use super::top::{Entry, Finalist, Standing};
 use crate::score::Rank;
@@ -75,6 +75,12 @@ impl Scan {
 
     pub(super) fn is_approximate(&self) -> bool {
         self.gate.is_some()
+    }
+
+    /// Makes the scan exact if that is faster for about this many documents.
+    pub(super) fn expect(&mut self, docs: u32) {
+        self.gate
+            .take_if(|gate| (docs as usize) < FEWEST && !gate.has_cut());
     }
 
     /// Whether the gate has a cut. If not, it will try for one soon.

@@ -57,6 +57,7 @@ impl Span {
             }
             return scan.finish();
         }
+        scan.expect(self.matches.size_hint());
         if scan.is_approximate() && self.matches.is::<AllScorer>() {
             return scan.finish_with(self.docs, None);
         }
