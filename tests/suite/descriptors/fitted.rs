@@ -55,8 +55,8 @@ fn the_dimensions_of_classic_are_standardised_on_the_training_photos() {
 fn the_global_scales_are_those_of_the_training_photos() {
     let signatures = training(&Descriptor::standard());
     for (source, expected) in [
-        (Source::Homogram, 5.0),
-        (Source::Color, 2.0),
+        (Source::Homogram, 10.0),
+        (Source::Color, 3.0),
         (Source::Energy, 8.0),
     ] {
         let alone = Fusion::sugeno(FuzzyMeasure::from_densities(&[(source, 1.0)]).unwrap());

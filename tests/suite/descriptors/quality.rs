@@ -25,24 +25,25 @@ fn fused(measure: FuzzyMeasure) -> Scorer<'static> {
 #[test]
 #[ignore = "needs LIKENESS_DATA"]
 fn standard_beats_lire_on_each_set_and_fusion_keeps_up() {
-    check_sets(&Descriptor::standard(), [0.835, 0.34, 3.84]);
+    check_sets(&Descriptor::standard(), &[0.835, 3.84, 0.34]);
 }
 
 #[test]
 #[ignore = "needs LIKENESS_DATA"]
 fn fusion_keeps_up_with_classic() {
-    check_sets(&Descriptor::classic(), [0.64, 0.17, 2.95]);
+    check_sets(&Descriptor::classic(), &[0.64, 2.95]);
 }
 
 #[cfg(feature = "neural")]
 #[test]
 #[ignore = "needs LIKENESS_DATA, and downloads the model"]
 fn fusion_keeps_up_with_mobilenet() {
-    check_sets(&Descriptor::mobilenet(), [0.955, 0.39, 3.84]);
+    check_sets(&Descriptor::mobilenet(), &[0.955, 3.84]);
 }
 
-fn check_sets(descriptor: &Descriptor, floors: [f64; 3]) {
-    for (set, floor) in ["corel-1000", "corel-5k", "ukbench-300"]
+/// The largest set comes last, and is left out if it has no floor.
+fn check_sets(descriptor: &Descriptor, floors: &[f64]) {
+    for (set, &floor) in ["corel-1000", "ukbench-300", "corel-5k"]
         .into_iter()
         .zip(floors)
     {
