@@ -20,6 +20,8 @@ mod portable;
 mod scan;
 mod tile;
 
+use std::ops::Add;
+
 use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16};
 
@@ -110,4 +112,10 @@ impl Kernel {
 #[inline(always)]
 fn halves<S: Simd>(simd: S, one: f32, other: f32) -> f32x16<S> {
     fearless_simd::f32x8::splat(simd, one).combine(fearless_simd::f32x8::splat(simd, other))
+}
+
+/// The sum of each two neighbouring lanes: those of `one`, then those of `other`.
+#[inline(always)]
+fn sum_pairs<S: Simd, V: SimdBase<S> + Add<Output = V>>(one: V, other: V) -> V {
+    one.unzip_low(other) + one.unzip_high(other)
 }

@@ -3,7 +3,7 @@
 use fearless_simd::prelude::*;
 use fearless_simd::{i8x16, i16x8, i32x4, i32x8, i32x16, u8x16, u64x2};
 
-use super::{Codes, Dot, ROWS};
+use super::{Codes, Dot, ROWS, sum_pairs};
 use crate::signature::record::STEP;
 
 #[derive(Clone, Copy)]
@@ -43,9 +43,4 @@ fn dots<S: Simd>(simd: S, codes: &Codes, image: &[u8]) -> i32x8<S> {
     let [a, b, c, d, e, f, g, h] = sums;
     let first = sum_pairs(sum_pairs(a, b), sum_pairs(c, d));
     first.combine(sum_pairs(sum_pairs(e, f), sum_pairs(g, h)))
-}
-
-#[inline(always)]
-fn sum_pairs<S: Simd>(one: i32x4<S>, other: i32x4<S>) -> i32x4<S> {
-    one.unzip_low(other) + one.unzip_high(other)
 }

@@ -4,7 +4,7 @@ use fearless_simd::prelude::*;
 use fearless_simd::{f32x16, i32x16, u32x16};
 
 use super::tile::{Tile, TileGroup};
-use super::{Dot, Side, halves};
+use super::{Dot, Side, halves, sum_pairs};
 use crate::score::plain::TAIL;
 use crate::signature::record::{RecordLayout, float};
 
@@ -200,11 +200,6 @@ fn sum_eights<S: Simd>([a, b, c, d, e, f, g, h]: [f32x16<S>; 8]) -> f32x16<S> {
         sum_pairs(sum_pairs(a, b), sum_pairs(c, d)),
         sum_pairs(sum_pairs(e, f), sum_pairs(g, h)),
     )
-}
-
-#[inline(always)]
-fn sum_pairs<S: Simd>(one: f32x16<S>, other: f32x16<S>) -> f32x16<S> {
-    one.unzip_low(other) + one.unzip_high(other)
 }
 
 /// [`plain::decay`](crate::score::plain::decay), to within [`DECAY_ERROR`].
