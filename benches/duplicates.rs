@@ -17,7 +17,7 @@ use tantivy::query::AllQuery;
 use tantivy_likeness::library::Library;
 use tantivy_likeness::{Descriptor, Picture, Signature};
 
-/// A signature's bytes end with its sketch's scale and codes, which are signed square roots.
+/// A signature's bytes end with its thumbnail's scale and codes, which are signed square roots.
 const CODES: usize = 24 * 24 + 2 * 6 * 6;
 
 fn main() -> anyhow::Result<()> {
@@ -97,7 +97,7 @@ fn photos(set: &str) -> anyhow::Result<Vec<Picture>> {
     Ok(photos)
 }
 
-/// A signature whose sketch is the mean of three. Describing a million pictures would take far longer.
+/// A signature whose thumbnail is the mean of three. Describing a million pictures would take far longer.
 fn blend(paints: &[Vec<u8>], rng: &mut Rng) -> Signature {
     let start = paints[0].len() - CODES;
     let mut sums = [0.0f32; CODES];

@@ -20,6 +20,7 @@
 //! wants them.
 
 pub mod describe;
+mod duplicates;
 mod error;
 #[cfg(feature = "eval")]
 pub mod eval;

@@ -74,7 +74,7 @@ impl Descriptor {
         }
     }
 
-    /// Leaves out the homogram, colour, energy and sketch. That saves 880 bytes an image and some
+    /// Leaves out the homogram, colour, energy and thumbnail. That saves 880 bytes an image and some
     /// time, rules out fusion, and leaves duplicates to be judged by their regions.
     #[must_use]
     pub fn without_global_features(mut self) -> Self {

@@ -3,7 +3,7 @@
 use image::RgbImage;
 use ndarray::Array2;
 
-use super::sketch::sketch;
+use super::thumbnail::thumbnail;
 use crate::signature::global::{COLORS, GlobalFeatures, LEVELS};
 use crate::vision::color::luma;
 use crate::vision::{ROUNDER, flat, vectorized, wavelet};
@@ -15,7 +15,7 @@ pub(super) fn features(image: &RgbImage, original: (u32, u32)) -> GlobalFeatures
         energy: [&bands.lh, &bands.hl, &bands.hh].map(mean_square),
         homogram: vectorized!(homogram(&bands.ll)),
         colors: vectorized!(colors(image)),
-        sketch: vectorized!(sketch(image, &bands.ll, original)),
+        thumbnail: vectorized!(thumbnail(image, &bands.ll, original)),
     }
 }
 

@@ -29,8 +29,8 @@ pub(crate) mod projection;
 #[cfg(feature = "schema")]
 mod schema;
 mod settings;
-mod sketch;
 pub(crate) mod standard;
+mod thumbnail;
 
 use image::GrayImage;
 

@@ -85,7 +85,7 @@ pub(super) fn schema(descriptor: Descriptor) -> Schema {
     schema.add_json_field("columns", json.clone().set_fast("raw"));
     // A schema cannot grow, so this is kept empty for whatever a later release reads from photos.
     schema.add_json_field("spare", json.set_fast("raw"));
-    ImageField::add(&mut schema, IMAGE, descriptor);
+    ImageField::add_unstored(&mut schema, IMAGE, descriptor);
     schema.build()
 }
 

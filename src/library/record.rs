@@ -106,7 +106,7 @@ impl Record {
             .map(|(name, cell)| (name.to_string(), cell.clone()))
             .collect();
         let listed = Caption::take_from(&mut columns);
-        let caption = Caption::merged([listed, self.sidecar.clone(), self.embedded.clone()]);
+        let caption = Caption::combined(listed, &self.sidecar, &self.embedded);
         (caption, columns)
     }
 }

@@ -179,7 +179,8 @@ impl TopImages {
         self.text_weight.unwrap_or(0.0) * matched
     }
 
-    pub(crate) fn check_settings(&self) -> Result<(), QueryError> {
+    /// Checks the settings now, for an error that is a value and not a message.
+    pub fn check_settings(&self) -> Result<(), QueryError> {
         match (self.text_weight, self.recall) {
             (Some(weight), _) if !(0.0..=1.0).contains(&weight) => {
                 Err(QueryError::TextWeight(weight))

@@ -4,7 +4,7 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use super::record::{RecordLayout, float};
-use super::{Metric, Signature, SignatureError, Significance, gist, global, region, sketch};
+use super::{Metric, Signature, SignatureError, Significance, gist, global, region, thumbnail};
 
 const MAGIC: &[u8; 3] = b"LKS";
 const VERSION: u8 = 1;
@@ -24,7 +24,7 @@ pub(crate) enum Part {
     Energy,
     Homogram,
     Color,
-    Sketch,
+    Thumbnail,
 }
 
 impl Part {
@@ -35,7 +35,7 @@ impl Part {
         Self::Energy,
         Self::Homogram,
         Self::Color,
-        Self::Sketch,
+        Self::Thumbnail,
     ];
 }
 
@@ -61,7 +61,7 @@ impl Kind {
             Part::Energy => global::ENERGY_LEN,
             Part::Homogram => global::HOMOGRAM_LEN,
             Part::Color => global::COLOR_LEN,
-            Part::Sketch => sketch::LEN,
+            Part::Thumbnail => thumbnail::LEN,
         }
     }
 
@@ -72,7 +72,7 @@ impl Kind {
     }
 
     pub(super) fn rows_len(&self) -> usize {
-        self.range(Part::Sketch).end
+        self.range(Part::Thumbnail).end
     }
 
     pub fn regions_only(&self) -> Self {
@@ -174,6 +174,6 @@ impl Signature {
             && layout.is_sound(self.row(Part::Record), self.places().count())
             && (!self.has_global_features()
                 || global::are_sound(self.row(Part::Energy), self.row(Part::Color))
-                    && sketch::is_sound(self.row(Part::Sketch)))
+                    && thumbnail::is_sound(self.row(Part::Thumbnail)))
     }
 }

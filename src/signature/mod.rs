@@ -22,7 +22,7 @@ pub(crate) mod global;
 mod metric;
 pub(crate) mod record;
 mod region;
-pub(crate) mod sketch;
+pub(crate) mod thumbnail;
 
 use std::fmt;
 use std::sync::Arc;

@@ -28,6 +28,11 @@ impl ImageField {
         }
     }
 
+    /// Adds an image field that tantivy's document store does not keep a copy of.
+    pub fn add_unstored(schema: &mut SchemaBuilder, name: &str, descriptor: Descriptor) -> Self {
+        Self::add(schema, name, descriptor)
+    }
+
     /// The image field `name` of an existing schema, with the descriptor that the schema records.
     pub fn open(schema: &Schema, name: &str) -> tantivy::Result<Self> {
         Self::of(schema, schema.get_field(name)?)

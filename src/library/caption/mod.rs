@@ -61,8 +61,13 @@ impl Caption {
         Self::merged([xmp, iptc, exif, digitised])
     }
 
-    /// What an `.xmp` file says.
-    pub fn sidecar(path: &Path) -> Result<Self, XmpError> {
+    /// What a photo's row in a metadata file, its sidecars and the file itself say together.
+    pub fn combined(listed: Self, sidecar: &Self, embedded: &Self) -> Self {
+        Self::merged([listed, sidecar.clone(), embedded.clone()])
+    }
+
+    /// What an `.xmp` file says of the photo that it lies beside.
+    pub fn sidecar(path: &Path, _photo: &Path) -> Result<Self, XmpError> {
         let bytes = text_file::read(path, xmp::MAX_MIB).map_err(XmpError::Io)?;
         Ok(Self::merged(<[Self; 2]>::from(xmp::read(&bytes)?)))
     }

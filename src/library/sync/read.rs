@@ -156,7 +156,7 @@ fn read_sidecars(file: &File, record: &mut Record) -> Vec<Skipped> {
     let (mut captions, mut bad) = (Vec::new(), Vec::new());
     for (name, _) in &file.sidecars {
         let path = file.location.path().with_file_name(name);
-        match Caption::sidecar(&path) {
+        match Caption::sidecar(&path, &file.location.path()) {
             Ok(caption) => captions.push(caption),
             Err(cause) => bad.push(Skipped {
                 path,

@@ -9,8 +9,8 @@ use crate::store::ImageField;
 /// Collects groups of copies of one picture, among the images of the documents that a query matches.
 ///
 /// Copies may be resized, recompressed, brightened, mirrored or lightly cropped. They are told from
-/// look-alikes by a sketch that is kept with the global features, so every descriptor gives the same
-/// groups. A field without global features has no sketches: there, a pair's score is the lower of its
+/// look-alikes by a thumbnail that is kept with the global features, so every descriptor gives the same
+/// groups. A field without global features has no thumbnails: there, a pair's score is the lower of its
 /// two region scores, and [`min_score`](Self::min_score) should be chosen to suit the metric.
 ///
 /// Larger groups come first, and a group's hits are in the order of their addresses. A hit's score is
@@ -61,7 +61,7 @@ impl ImageField {
 
 impl Duplicates {
     /// Ordinary copies score more than this, and different shots of one thing less.
-    pub const DEFAULT_MIN_SCORE: Score = 0.9;
+    pub const DEFAULT_MIN_SCORE: Score = crate::duplicates::COPY_SCORE;
 
     /// Sets the least score of a copy, from 0 to 1. A lower one also groups bursts of shots, and from
     /// 0.8 down, blank pages.
@@ -69,7 +69,8 @@ impl Duplicates {
         Self { min_score, ..self }
     }
 
-    pub(crate) fn check(min_score: Score) -> Result<(), QueryError> {
+    /// Checks a least score now, for an error that is a value and not a message.
+    pub fn check(min_score: Score) -> Result<(), QueryError> {
         let is_usable = (0.0..=1.0).contains(&min_score);
         is_usable
             .then_some(())
@@ -100,8 +101,8 @@ impl Collector for Duplicates {
     fn merge_fruits(&self, segments: Vec<Matched>) -> tantivy::Result<Vec<Vec<Hit>>> {
         Self::check(self.min_score)
             .map_err(|cause| TantivyError::InvalidArgument(cause.to_string()))?;
-        let has_sketches = self.field.descriptor().has_global_features();
-        Ok(Gathered::new(&segments, has_sketches)?.groups(self.min_score))
+        let has_thumbnails = self.field.descriptor().has_global_features();
+        Ok(Gathered::new(&segments, has_thumbnails)?.groups(self.min_score))
     }
 }
 

@@ -7,12 +7,12 @@ use rayon::prelude::*;
 use tantivy::{DocAddress, DocId, Score, SegmentOrdinal};
 use xxhash_rust::xxh3::xxh3_128;
 
-use super::compare;
-use super::groups::{Groups, Items};
-use super::key::Key;
+use crate::duplicates::compare;
+use crate::duplicates::groups::{Groups, Items};
+use crate::duplicates::key::Key;
 use crate::score::ImageQuery;
 use crate::search::Hit;
-use crate::signature::{Part, Signature, sketch};
+use crate::signature::{Part, Signature, thumbnail};
 use crate::store::SegmentImages;
 
 /// The documents of one segment that the query matched.
@@ -38,11 +38,11 @@ pub(super) struct Gathered<'a> {
     images: Vec<Image<'a>>,
     /// Where each item's images start, then their number.
     starts: Vec<usize>,
-    has_sketches: bool,
+    has_thumbnails: bool,
 }
 
 impl<'a> Gathered<'a> {
-    pub fn new(segments: &'a [Matched], has_sketches: bool) -> tantivy::Result<Self> {
+    pub fn new(segments: &'a [Matched], has_thumbnails: bool) -> tantivy::Result<Self> {
         let mut images = Vec::new();
         for segment in segments {
             for &doc in &segment.docs {
@@ -57,7 +57,7 @@ impl<'a> Gathered<'a> {
             }
         }
         images.par_iter_mut().try_for_each(|image| {
-            image.hash = image.checked_hash(has_sketches)?;
+            image.hash = image.checked_hash(has_thumbnails)?;
             tantivy::Result::Ok(())
         })?;
         images.par_sort_unstable_by_key(|image| image.hash);
@@ -69,7 +69,7 @@ impl<'a> Gathered<'a> {
         Ok(Self {
             images,
             starts,
-            has_sketches,
+            has_thumbnails,
         })
     }
 
@@ -105,13 +105,13 @@ impl<'a> Gathered<'a> {
 }
 
 impl Image<'_> {
-    fn checked_hash(&self, has_sketch: bool) -> tantivy::Result<u128> {
-        if !has_sketch {
+    fn checked_hash(&self, has_thumbnail: bool) -> tantivy::Result<u128> {
+        if !has_thumbnail {
             Ok(xxh3_128(&self.signature()?.to_bytes()))
-        } else if sketch::is_sound(self.sketch()) {
-            Ok(xxh3_128(self.sketch()))
+        } else if thumbnail::is_sound(self.thumbnail()) {
+            Ok(xxh3_128(self.thumbnail()))
         } else {
-            Err(self.segment.images.damage("a sketch is not valid"))
+            Err(self.segment.images.damage("a thumbnail is not valid"))
         }
     }
 
@@ -119,8 +119,8 @@ impl Image<'_> {
         self.segment.images.signature(self.number)
     }
 
-    fn sketch(&self) -> &[u8] {
-        self.segment.images.row(Part::Sketch, self.number)
+    fn thumbnail(&self) -> &[u8] {
+        self.segment.images.row(Part::Thumbnail, self.number)
     }
 }
 
@@ -128,8 +128,8 @@ impl Image<'_> {
 impl Items for Gathered<'_> {
     fn key(&self, item: u32) -> Key {
         let image = &self.twins(item)[0];
-        if self.has_sketches {
-            return Key::of_sketch(image.sketch());
+        if self.has_thumbnails {
+            return Key::of_thumbnail(image.thumbnail());
         }
         Key::of_regions(
             &image
@@ -141,8 +141,8 @@ impl Items for Gathered<'_> {
 
     fn score(&self, pair: [u32; 2], min_score: f32) -> f32 {
         let [one, other] = pair.map(|item| &self.twins(item)[0]);
-        if self.has_sketches {
-            return compare::score(one.sketch(), other.sketch(), min_score);
+        if self.has_thumbnails {
+            return compare::score(one.thumbnail(), other.thumbnail(), min_score);
         }
         let (Ok(one), Ok(other)) = (one.signature(), other.signature()) else {
             return 0.0;

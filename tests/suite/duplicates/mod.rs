@@ -18,7 +18,7 @@ use self::pages::{Style, page};
 use crate::shop::{self, Product, Shop};
 use crate::{paint, random};
 
-/// The sketch is the same whatever the regions are, and these cost nothing to find.
+/// The thumbnail is the same whatever the regions are, and these cost nothing to find.
 fn quick() -> Descriptor {
     random::descriptor(Metric::cosine(4, 1.0).unwrap())
 }

@@ -15,7 +15,7 @@ const WITNESSES: usize = 3;
 const LENIENCY: f32 = 1.3;
 
 /// Things that are numbered from 0, of which some may be copies.
-pub(super) trait Items: Sync {
+pub(crate) trait Items: Sync {
     fn key(&self, item: u32) -> Key;
 
     /// The score of a pair, which need be exact only from `min_score` up.
@@ -23,7 +23,7 @@ pub(super) trait Items: Sync {
 }
 
 /// Groups that grow by the best matches first.
-pub(super) struct Groups {
+pub(crate) struct Groups {
     /// The first member of each item's group.
     leaders: Vec<u32>,
     /// By leader, the groups of more than one.

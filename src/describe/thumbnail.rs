@@ -1,9 +1,9 @@
-//! The sketch of a picture.
+//! The thumbnail of a picture.
 
 use image::RgbImage;
 use ndarray::Array2;
 
-use crate::signature::sketch::Sketch;
+use crate::signature::thumbnail::Thumbnail;
 use crate::vision::color::YIQ;
 use crate::vision::cosines::analyse;
 use crate::vision::flat;
@@ -13,7 +13,7 @@ const CHROMA_STEP: usize = 5;
 
 /// `luma` is the picture's, at any reduction that does not alias, and `original` its true size.
 #[inline(always)]
-pub(super) fn sketch(image: &RgbImage, luma: &Array2<f32>, original: (u32, u32)) -> Sketch {
+pub(super) fn thumbnail(image: &RgbImage, luma: &Array2<f32>, original: (u32, u32)) -> Thumbnail {
     let (width, height) = (image.width() as usize, image.height() as usize);
     let places = |length: usize| {
         let count = length.div_ceil(CHROMA_STEP);
@@ -32,7 +32,7 @@ pub(super) fn sketch(image: &RgbImage, luma: &Array2<f32>, original: (u32, u32))
         }
         analyse(&plane, xs.len())
     };
-    Sketch {
+    Thumbnail {
         side: (original.0 as f32 * original.1 as f32).sqrt(),
         luma: analyse(flat(luma), luma.ncols()),
         chroma: [chroma(YIQ[1]), chroma(YIQ[2])],

@@ -7,7 +7,7 @@ use xxhash_rust::xxh3::xxh3_64;
 use super::compare::over_brightness;
 use super::overlay::dot;
 use crate::signature::record::Vectors;
-use crate::signature::sketch::{CHROMA, LUMA, Sketch};
+use crate::signature::thumbnail::{CHROMA, LUMA, Thumbnail};
 use crate::vision::cosines::{Axis, add_scaled, draw};
 use crate::vision::vectorized;
 
@@ -26,7 +26,7 @@ const EDGE_UNIT: f32 = 500.0;
 const COLOR_UNIT: f32 = 150.0;
 
 #[derive(Clone, Copy)]
-pub(super) struct Key([u8; LEN]);
+pub(crate) struct Key([u8; LEN]);
 
 impl Key {
     /// The sum of the bytes' differences, which CPUs have an instruction for.
@@ -37,12 +37,12 @@ impl Key {
         self.0.iter().zip(&other.0).map(difference).sum()
     }
 
-    /// The edges of a sketch by direction and rough place, as in SIFT, and its colours. A crop moves
+    /// The edges of a thumbnail by direction and rough place, as in SIFT, and its colours. A crop moves
     /// them little, and the two halves enter by their sum and their distance, which a mirror keeps.
-    pub fn of_sketch(row: &[u8]) -> Self {
+    pub fn of_thumbnail(row: &[u8]) -> Self {
         let (edges, colors) = vectorized!({
-            let sketch = Sketch::read(row);
-            (edges(&sketch), colors(&sketch))
+            let thumbnail = Thumbnail::read(row);
+            (edges(&thumbnail), colors(&thumbnail))
         });
         let edges = edges.iter().flat_map(|[left, right]| {
             (0..DIRECTIONS).flat_map(|direction| {
@@ -83,9 +83,9 @@ impl Key {
 
 /// For each band, half and direction, the square root of its share of all edges.
 #[inline(always)]
-fn edges(sketch: &Sketch) -> [[[f32; DIRECTIONS]; 2]; BANDS] {
+fn edges(thumbnail: &Thumbnail) -> [[[f32; DIRECTIONS]; 2]; BANDS] {
     let axis = Axis::<LUMA, SIDE>::new(0.0, 1.0, 1.0);
-    let luma = draw(&sketch.luma, &axis, &axis);
+    let luma = draw(&thumbnail.luma, &axis, &axis);
     let mut columns = [[[0.0; SIDE]; DIRECTIONS]; BANDS];
     for y in 0..SIDE - 1 {
         let (mut rising, mut falling) = ([0.0; SIDE], [0.0; SIDE]);
@@ -144,11 +144,11 @@ fn share(at: usize, cell: usize, cells: usize) -> f32 {
 
 /// For four bands, both chroma channels at the sides and in the middle.
 #[inline(always)]
-fn colors(sketch: &Sketch) -> [[f32; 4]; 4] {
+fn colors(thumbnail: &Thumbnail) -> [[f32; 4]; 4] {
     let axis = Axis::<CHROMA, 4>::new(0.05, 0.95, 1.5);
-    let luma = draw(&sketch.luma, &axis, &axis);
+    let luma = draw(&thumbnail.luma, &axis, &axis);
     let mut colors = [[0.0; 4]; 4];
-    for (channel, chroma) in sketch.chroma.iter().enumerate() {
+    for (channel, chroma) in thumbnail.chroma.iter().enumerate() {
         let chroma = draw(chroma, &axis, &axis);
         for (y, colors) in colors.iter_mut().enumerate() {
             for x in 0..4 {

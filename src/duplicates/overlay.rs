@@ -1,6 +1,6 @@
-//! Laying one sketch over another, so that a crop or a mirror image falls on its source.
+//! Laying one thumbnail over another, so that a crop or a mirror image falls on its source.
 
-use crate::signature::sketch::Sketch;
+use crate::signature::thumbnail::Thumbnail;
 use crate::vision::cosines::{Axis, Square, add_scaled, draw};
 
 /// The most that may be cut from one edge of a picture.
@@ -22,7 +22,7 @@ const UNKNOWNS: usize = 7;
 /// The part that two pictures have in common.
 #[derive(Clone, Copy)]
 pub(super) struct Overlay<'a> {
-    pub sketches: [&'a Sketch; 2],
+    pub thumbnails: [&'a Thumbnail; 2],
     is_mirrored: bool,
     /// The shares cut from the left, right, top and bottom: of the first picture if positive, and of
     /// the second if negative.
@@ -30,9 +30,9 @@ pub(super) struct Overlay<'a> {
 }
 
 impl<'a> Overlay<'a> {
-    pub fn new(sketches: [&'a Sketch; 2], is_mirrored: bool) -> Self {
+    pub fn new(thumbnails: [&'a Thumbnail; 2], is_mirrored: bool) -> Self {
         Self {
-            sketches,
+            thumbnails,
             is_mirrored,
             cuts: [0.0; 4],
         }
@@ -60,7 +60,7 @@ impl<'a> Overlay<'a> {
         let mut windows = [[[0.0; N]; N]; 2];
         for (picture, window) in windows.iter_mut().enumerate() {
             let [across, down] = self.axes::<F, N>(picture);
-            *window = draw(&self.sketches[picture].luma, &across, &down);
+            *window = draw(&self.thumbnails[picture].luma, &across, &down);
         }
         windows
     }

@@ -1,11 +1,11 @@
-//! Is one sketch a copy of another?
+//! Is one thumbnail a copy of another?
 //!
 //! Once they are laid over each other, two pictures are tested for several kinds of difference. Each
 //! is measured in *tolerances*, of which an ordinary copy stays under one, and the worst decides.
 
-use super::Duplicates;
+use super::COPY_SCORE;
 use super::overlay::{Overlay, dot, sum_pairs};
-use crate::signature::sketch::{CHROMA, LUMA, Sketch};
+use crate::signature::thumbnail::{CHROMA, LUMA, Thumbnail};
 use crate::vision::cosines::{Square, draw};
 use crate::vision::vectorized;
 
@@ -43,17 +43,18 @@ const BLANK: f32 = 1.9;
 /// The tolerance for the mean gap in luma between them.
 const SHADE: f32 = 8.0 * LEVEL;
 
-/// The score of two sketches, or of one against itself. Below `min_score`, it may be too high.
-pub(super) fn score(one: &[u8], other: &[u8], min_score: f32) -> f32 {
-    let cost = 1.0 - Duplicates::DEFAULT_MIN_SCORE;
+/// The score of two thumbnails, or of one against itself. Below `min_score`, it may be too high.
+pub(crate) fn score(one: &[u8], other: &[u8], min_score: f32) -> f32 {
+    let cost = 1.0 - COPY_SCORE;
     let difference = vectorized!(difference(one, other, (1.0 - min_score) / cost));
     (1.0 - cost * difference).max(0.0)
 }
 
 #[inline(always)]
 fn difference(one: &[u8], other: &[u8], limit: f32) -> f32 {
-    let sketches = [&Sketch::read(one), &Sketch::read(other)];
-    let mut overlays = [false, true].map(|is_mirrored| (0.0, Overlay::new(sketches, is_mirrored)));
+    let thumbnails = [&Thumbnail::read(one), &Thumbnail::read(other)];
+    let mut overlays =
+        [false, true].map(|is_mirrored| (0.0, Overlay::new(thumbnails, is_mirrored)));
     // Blank pictures have no outline to lay over each other.
     if (one == other || limit >= BLANK)
         && let Some(difference) = difference_if_blank(&overlays[0].1)
@@ -109,7 +110,7 @@ fn difference_over(mut overlay: Overlay, rough_misfit: f32, limit: f32) -> f32 {
     let patches = Patches::new(&grain);
     let [one, other] = [grain[0].as_flattened(), grain[1].as_flattened()];
     let correlation = dot(one, other) / (dot(one, one) * dot(other, other)).sqrt().max(1e-12);
-    let side = overlay.sketches[0].side.min(overlay.sketches[1].side);
+    let side = overlay.thumbnails[0].side.min(overlay.thumbnails[1].side);
     let blocks = (BLOCKS / side).clamp(0.15 * LEVEL, LEVEL).powi(2);
     let tone_gap = overlay.is_uncut().then(|| mean_gap(&luma));
     let is_plain_copy = tone_gap.is_some_and(|gap| gap < SAME_TONE);
@@ -254,12 +255,12 @@ fn mean_gap([one, other]: &[Square<SIDE>; 2]) -> f32 {
 fn color_distance(overlay: &Overlay) -> f32 {
     let mut colors = [[[0.0; 2]; 64]; 2];
     for (picture, colors) in colors.iter_mut().enumerate() {
-        let (sketch, [across, down]) = (
-            overlay.sketches[picture],
+        let (thumbnail, [across, down]) = (
+            overlay.thumbnails[picture],
             overlay.axes::<CHROMA, 8>(picture),
         );
-        let luma = draw(&sketch.luma, &across, &down);
-        for (channel, chroma) in sketch.chroma.iter().enumerate() {
+        let luma = draw(&thumbnail.luma, &across, &down);
+        for (channel, chroma) in thumbnail.chroma.iter().enumerate() {
             let chroma = draw(chroma, &across, &down);
             for (at, color) in colors.iter_mut().enumerate() {
                 color[channel] = over_brightness(chroma[at / 8][at % 8], luma[at / 8][at % 8]);
@@ -279,6 +280,6 @@ fn color_distance(overlay: &Overlay) -> f32 {
 
 /// Chroma that hardly changes with exposure, and is small where it is too dark to see.
 #[inline(always)]
-pub(super) fn over_brightness(chroma: f32, luma: f32) -> f32 {
+pub(crate) fn over_brightness(chroma: f32, luma: f32) -> f32 {
     chroma / (luma.max(0.0) + 0.15)
 }

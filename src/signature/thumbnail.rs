@@ -14,14 +14,14 @@ pub(super) const LEN: usize = 8 + LUMA * LUMA + 2 * CHROMA * CHROMA;
 const LARGEST_SCALE: f32 = 1e3;
 
 /// The lowest cosine coefficients of a picture's YIQ planes, whose values run from 0 to 1.
-pub(crate) struct Sketch {
+pub(crate) struct Thumbnail {
     /// The square root of the picture's area in pixels.
     pub side: f32,
     pub luma: Square<LUMA>,
     pub chroma: [Square<CHROMA>; 2],
 }
 
-impl Sketch {
+impl Thumbnail {
     /// A byte is the signed square root of a weighted coefficient, so that faint print keeps its
     /// shape beside a black banner.
     pub(super) fn write(&self, out: &mut Vec<u8>) {
