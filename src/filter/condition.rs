@@ -223,8 +223,9 @@ fn starting_with(start: &Term) -> Box<dyn Query> {
     Box::new(InvertedIndexRangeQuery::new(lower, upper))
 }
 
-/// The range of the terms whose bytes start with those of `start`.
-pub(crate) fn prefix_bounds(start: &Term) -> (Bound<Term>, Bound<Term>) {
+/// The range of the terms whose bytes start with those of `start`, for a
+/// [`RangeQuery`](tantivy::query::RangeQuery) such as that of all paths in a folder.
+pub fn prefix_bounds(start: &Term) -> (Bound<Term>, Bound<Term>) {
     let bytes = start.serialized_value_bytes();
     let upper = bytes.iter().rposition(|&byte| byte < u8::MAX).map(|last| {
         let mut end = start.clone();
@@ -236,7 +237,8 @@ pub(crate) fn prefix_bounds(start: &Term) -> (Bound<Term>, Bound<Term>) {
     (lower, upper.unwrap_or(Bound::Unbounded))
 }
 
-/// Whether this is a code such as `0012`, which is not the same thing as 12.
-pub(crate) fn is_zero_padded(text: &str) -> bool {
+/// Whether this is a code such as `0012`, which is not the same thing as 12. A filter looks
+/// for it as text, so it should be indexed as text.
+pub fn is_zero_padded(text: &str) -> bool {
     text.len() > 1 && text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit())
 }

@@ -32,13 +32,10 @@ mod period;
 mod range;
 mod token;
 
+pub use condition::{is_zero_padded, prefix_bounds};
 pub use error::FilterError;
 pub use parser::{ColumnKind, FilterParser};
-#[cfg(feature = "library")]
-pub(crate) use {
-    condition::{is_zero_padded, prefix_bounds},
-    period::Period,
-};
+pub use period::Period;
 
 /// The longest filter, in bytes.
 pub const MAX_LENGTH: usize = 16_384;

@@ -5,8 +5,19 @@ use tantivy::time::format_description::well_known::Rfc3339;
 use tantivy::time::{Duration, OffsetDateTime};
 
 /// The span of time that a partial date names. Without an offset it is read as UTC.
-#[derive(Clone, Copy, Debug)]
-pub(crate) struct Period {
+///
+/// Filters read dates in this way, so a date that is indexed as its [`start`](Self::start) is found
+/// by the text that it came from.
+///
+/// ```
+/// use tantivy_likeness::filter::Period;
+///
+/// let february = Period::parse("2020-02").unwrap();
+/// let seconds = february.end().into_timestamp_secs() - february.start().into_timestamp_secs();
+/// assert_eq!(seconds, 29 * 24 * 60 * 60);
+/// ```
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Period {
     start: OffsetDateTime,
     length: Duration,
 }
