@@ -9,7 +9,7 @@ use walkdir::WalkDir;
 
 use super::EvalError;
 use crate::describe::{Descriptor, DescriptorError};
-use crate::picture::{Kind, Picture, is_clutter, is_stray};
+use crate::picture::{FileKind, Picture, is_clutter, is_stray};
 use crate::signature::Signature;
 
 /// News of long work.
@@ -71,7 +71,7 @@ impl LabelledPhotos {
         }
         for path in loose
             .into_iter()
-            .filter(|path| Kind::of_extension(path) == Kind::Picture)
+            .filter(|path| FileKind::of_extension(path) == FileKind::Picture)
         {
             observer(Progress::Skipped(&EvalError::Unlabelled(path)));
         }
@@ -122,7 +122,7 @@ pub(super) fn find_files(folder: &Path, observer: Observer) -> Result<Vec<PathBu
         match entry {
             Ok(entry)
                 if entry.file_type().is_file()
-                    && Kind::of_extension(entry.path()) != Kind::NotAPicture =>
+                    && FileKind::of_extension(entry.path()) != FileKind::NotAPicture =>
             {
                 files.push(entry.into_path());
             }

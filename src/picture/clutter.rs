@@ -2,7 +2,8 @@
 
 use std::path::Path;
 
-use super::{Kind, PictureError, PictureErrorKind};
+use super::error::{PictureError, PictureErrorKind};
+use super::kind::FileKind;
 
 /// Recycle bins, snapshots and thumbnail caches of Windows, macOS, Synology and QNAP.
 const CLUTTER: [&str; 14] = [
@@ -22,8 +23,9 @@ const CLUTTER: [&str; 14] = [
     "@Recently-Snapshot",
 ];
 
-/// Whether a name is hidden, or one that a system gives to its own things.
-pub(crate) fn is_clutter(name: &[u8]) -> bool {
+/// Whether the name of a file or folder is hidden, or one that a system gives to its own things, such
+/// as `$RECYCLE.BIN` or `@eaDir`. A walk for photos leaves these out.
+pub fn is_clutter(name: &[u8]) -> bool {
     name.starts_with(b".")
         || CLUTTER
             .iter()
@@ -31,8 +33,9 @@ pub(crate) fn is_clutter(name: &[u8]) -> bool {
 }
 
 /// Whether a file that failed never claimed to be a picture, by its name or by its content.
-pub(crate) fn is_stray(path: &Path, error: &PictureError) -> bool {
+/// Its failure is not worth reporting.
+pub fn is_stray(path: &Path, error: &PictureError) -> bool {
     let is_empty = || path.metadata().is_ok_and(|file| file.len() == 0);
-    Kind::of_extension(path) == Kind::Unknown
+    FileKind::of_extension(path) == FileKind::Unknown
         && (matches!(error.kind(), PictureErrorKind::NotAPicture) || is_empty())
 }

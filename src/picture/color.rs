@@ -2,13 +2,15 @@
 
 use std::sync::Arc;
 
+use image::DynamicImage;
 use moxcms::{
     CicpColorPrimaries, CicpProfile, CmsError, ColorProfile, DataColorSpace, Layout,
     MatrixCoefficients, ToneReprCurve, TransferCharacteristics, TransformExecutor,
     TransformOptions,
 };
 
-use super::PictureErrorKind;
+use super::budget::zeros;
+use super::error::PictureErrorKind;
 
 /// What a pixel's colour samples mean. The value is their number.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -199,29 +201,53 @@ impl<T: Sample> Converter<T> {
         }
         Ok(())
     }
+}
 
-    /// Converts a whole picture's rows.
-    pub fn convert_rows(&mut self, samples: &[T], width: u32) -> Result<Vec<u8>, PictureErrorKind> {
-        let mut rgb = vec![0; samples.len() / self.channels() * 3];
-        let rows = samples.chunks(width as usize * self.channels());
-        for (row, rgb) in rows.zip(rgb.chunks_mut(width as usize * 3)) {
-            self.convert(row, rgb)?;
+/// An image's pixels as sRGB over white.
+pub(super) fn flatten(image: DynamicImage) -> Result<Vec<u8>, PictureErrorKind> {
+    fn convert<T: Sample>(
+        mut colors: Converter<T>,
+        samples: &[T],
+        (width, height): (usize, usize),
+    ) -> Result<Vec<u8>, PictureErrorKind> {
+        let mut rgb = zeros((3 * width * height) as u64)?;
+        let rows = samples.chunks(width * colors.channels());
+        for (row, rgb) in rows.zip(rgb.chunks_mut(width * 3)) {
+            colors.convert(row, rgb)?;
         }
         Ok(rgb)
+    }
+    let size = (image.width() as usize, image.height() as usize);
+    let (color, space) = (image.color(), image.color_space());
+    let profile = (space != image::metadata::Cicp::SRGB)
+        .then(|| coded_profile(space.primaries as u8, space.transfer as u8))
+        .flatten();
+    if color.bytes_per_pixel() == color.channel_count() {
+        convert(
+            Converter::of_bytes(color, profile.as_ref()),
+            image.as_bytes(),
+            size,
+        )
+    } else {
+        let colors = Converter::new(Model::Rgb, Alpha::Straight, profile.as_ref());
+        convert(colors, &image.into_rgba16(), size)
     }
 }
 
 impl Converter<u8> {
-    /// As [`Self::convert_rows`], without a copy when the samples are opaque sRGB already.
-    pub fn convert_owned(
-        &mut self,
-        samples: Vec<u8>,
-        width: u32,
-    ) -> Result<Vec<u8>, PictureErrorKind> {
-        match (self.model, self.alpha, &self.transform) {
-            (Model::Rgb, Alpha::None, None) => Ok(samples),
-            _ => self.convert_rows(&samples, width),
-        }
+    /// For one of the `image` crate's types with a byte a sample.
+    pub fn of_bytes(color: image::ColorType, profile: Option<&ColorProfile>) -> Self {
+        let model = if color.has_color() {
+            Model::Rgb
+        } else {
+            Model::Grey
+        };
+        let alpha = if color.has_alpha() {
+            Alpha::Straight
+        } else {
+            Alpha::None
+        };
+        Self::new(model, alpha, profile)
     }
 }
 

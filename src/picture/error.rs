@@ -3,7 +3,9 @@
 use std::path::{Path, PathBuf};
 use std::{fmt, io};
 
-use super::Window;
+use super::window::Window;
+
+pub(super) type Result<T> = std::result::Result<T, PictureErrorKind>;
 
 /// A picture could not be read or used. The message names the file, when there is one, and the cause.
 #[derive(Debug)]
@@ -16,7 +18,7 @@ pub struct PictureError {
 #[derive(Debug, thiserror::Error)]
 #[non_exhaustive]
 pub enum PictureErrorKind {
-    /// The file could not be read. Trying again may succeed.
+    /// The file could not be read, or the system lacked the memory for it. Trying again may succeed.
     #[error("cannot read the file: {0}")]
     Io(io::Error),
     /// The content is of no known picture format.
@@ -30,7 +32,7 @@ pub enum PictureErrorKind {
         /// What is missing, or what to do about it.
         advice: String,
     },
-    /// The picture is past one of the stated limits.
+    /// The picture is past one of its [`Limits`](super::Limits).
     #[error("too large: {actual} {unit}, and the limit is {limit}; save a smaller copy")]
     TooLarge {
         /// What was counted, such as "pixels".
@@ -89,14 +91,36 @@ impl PictureError {
         self.path.as_deref()
     }
 
-    /// Names the file that the bytes came from.
-    pub(crate) fn in_file(mut self, path: impl Into<PathBuf>) -> Self {
-        self.path = Some(path.into());
-        self
+    /// Names the file that the picture came from.
+    pub fn in_file(self, path: impl AsRef<Path>) -> Self {
+        Self::new(self.kind, Some(path.as_ref()))
+    }
+
+    pub(super) fn new(kind: PictureErrorKind, path: Option<&Path>) -> Self {
+        let path = path.map(Path::to_owned);
+        Self { path, kind }
     }
 }
 
 impl PictureErrorKind {
+    /// Refuses a crop that is empty, or reaches outside a picture of this size.
+    pub(super) fn check_crop(crop: Window, (width, height): (u32, u32)) -> Result<()> {
+        let refusal = Self::Crop {
+            crop,
+            width,
+            height,
+        };
+        crop.is_inside((width, height)).then_some(()).ok_or(refusal)
+    }
+
+    pub(super) fn out_of_memory(bytes: u64) -> Self {
+        let cause = format!(
+            "there is not enough memory for the {} MiB that it needs",
+            bytes.div_ceil(1 << 20)
+        );
+        Self::Io(io::Error::new(io::ErrorKind::OutOfMemory, cause))
+    }
+
     pub(super) fn damaged(cause: impl fmt::Display) -> Self {
         Self::Damaged(cause.to_string())
     }

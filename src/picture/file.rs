@@ -1,79 +1,110 @@
 //! Reading a file under the limits of size and memory.
 
+use std::fmt;
 use std::fs::File;
 use std::io::Read;
 use std::ops::Deref;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use super::budget::Share;
+use super::error::{PictureError, PictureErrorKind};
 use super::format::{CAMERA_RAW, Format};
-use super::limits::{FILES, MAX_FILE_BYTES, Share, at_most};
-use super::{Kind, Picture, PictureError, PictureErrorKind, Window};
+use super::kind::FileKind;
+use super::limits::{Limits, at_most};
 
 /// Enough of a file to tell its format.
 const HEAD_BYTES: u64 = 4096;
 
-/// A file's content, to hash or search for metadata before it is decoded.
+/// A picture file's bytes, to hash or to search for metadata before they are decoded.
 ///
-/// A large file holds a share of a memory budget that other threads may be waiting for.
-/// Drop it before waiting for them, as any rayon call does.
-pub(crate) struct FileBytes {
-    path: PathBuf,
-    bytes: Arc<Vec<u8>>,
-    _share: Share<'static>,
+/// A large file that was read holds a part of [`Limits::shared_memory`], which other threads may be
+/// waiting for. Drop it before you wait for those threads, as any rayon call does.
+pub struct PictureFile {
+    pub(super) content: Content,
+    _share: Option<Share>,
 }
 
-impl FileBytes {
-    /// Reads a picture file of at most [`MAX_FILE_BYTES`]. Waits while other threads hold many large files.
+/// What a picture needs to decode its file again.
+#[derive(Clone)]
+pub(super) struct Content {
+    pub path: Option<PathBuf>,
+    pub bytes: Arc<Vec<u8>>,
+    pub limits: Limits,
+}
+
+impl PictureFile {
+    /// Reads a file within the default [`Limits`].
+    pub fn read(path: impl AsRef<Path>) -> Result<Self, PictureError> {
+        Self::read_within(path, &Limits::default())
+    }
+
+    /// Reads a file. Waits while other threads hold many large files.
     ///
     /// A file whose first bytes show that this build cannot decode it is refused without being read further.
-    pub fn read(path: &Path) -> Result<Self, PictureError> {
-        let read = || {
-            let mut file = File::open(path).map_err(PictureErrorKind::Io)?;
-            let length = file.metadata().map_err(PictureErrorKind::Io)?.len();
-            let mut read_to = |end: u64, bytes: &mut Vec<u8>| {
-                let mut rest = file.by_ref().take(end - bytes.len() as u64);
-                rest.read_to_end(bytes).map_err(PictureErrorKind::Io)
-            };
-            let mut bytes = Vec::with_capacity(HEAD_BYTES as usize);
-            read_to(HEAD_BYTES, &mut bytes)?;
-            // Some makers' RAW files differ from a small TIFF in nothing but their name and private tags.
-            if Kind::of_extension(path) == Kind::CameraRaw
-                && matches!(
-                    Format::of(&bytes),
-                    Ok(Format::Tiff) | Err(PictureErrorKind::NotAPicture)
-                )
-            {
-                return Err(PictureErrorKind::foreign(CAMERA_RAW));
-            }
-            Format::of(&bytes)?;
-            at_most("bytes", length, MAX_FILE_BYTES)?;
-            let _share = FILES.take(length);
-            bytes.reserve_exact((length as usize).saturating_sub(bytes.len()));
-            // A pipe has no length, and a file may grow.
-            read_to(MAX_FILE_BYTES + 1, &mut bytes)?;
-            at_most("bytes", bytes.len() as u64, MAX_FILE_BYTES)?;
-            Ok(Self {
-                path: path.to_owned(),
-                bytes: Arc::new(bytes),
-                _share,
-            })
-        };
-        read().map_err(|kind: PictureErrorKind| PictureError::from(kind).in_file(path))
+    pub fn read_within(path: impl AsRef<Path>, limits: &Limits) -> Result<Self, PictureError> {
+        let path = path.as_ref();
+        let (bytes, share) =
+            read(path, limits).map_err(|kind| PictureError::new(kind, Some(path)))?;
+        let mut file = Self::from_bytes(bytes, limits);
+        (file.content.path, file._share) = (Some(path.to_owned()), Some(share));
+        Ok(file)
     }
 
-    /// As [`Picture::decode`]. A large picture shares the bytes, so keep `self` while working on
-    /// it, and they stay within the budget.
-    pub fn decode(&self, window: Option<Window>, area: u32) -> Result<Picture, PictureError> {
-        let picture = Picture::decode(Arc::clone(&self.bytes), window, area);
-        picture.map_err(|error| error.in_file(&self.path))
+    /// Takes a file's content, such as an upload. The limits are checked when it is decoded.
+    pub fn from_bytes(bytes: impl Into<Vec<u8>>, limits: &Limits) -> Self {
+        Self {
+            content: Content {
+                path: None,
+                bytes: Arc::new(bytes.into()),
+                limits: limits.clone(),
+            },
+            _share: None,
+        }
     }
 }
 
-impl Deref for FileBytes {
+fn read(path: &Path, limits: &Limits) -> Result<(Vec<u8>, Share), PictureErrorKind> {
+    let mut file = File::open(path).map_err(PictureErrorKind::Io)?;
+    let length = file.metadata().map_err(PictureErrorKind::Io)?.len();
+    let mut read_to = |end: u64, bytes: &mut Vec<u8>| {
+        let mut rest = file.by_ref().take(end.saturating_sub(bytes.len() as u64));
+        rest.read_to_end(bytes).map_err(PictureErrorKind::Io)
+    };
+    let mut bytes = Vec::with_capacity(HEAD_BYTES as usize);
+    read_to(HEAD_BYTES, &mut bytes)?;
+    // Some makers' RAW files differ from a small TIFF in nothing but their name and private tags.
+    if FileKind::of_extension(path) == FileKind::CameraRaw
+        && matches!(
+            Format::of(&bytes),
+            Ok(Format::Tiff) | Err(PictureErrorKind::NotAPicture)
+        )
+    {
+        return Err(PictureErrorKind::foreign(CAMERA_RAW));
+    }
+    Format::of(&bytes)?;
+    let share = limits.room_for_file(length)?;
+    (bytes.try_reserve_exact((length as usize).saturating_sub(bytes.len())))
+        .map_err(|_| PictureErrorKind::out_of_memory(length))?;
+    // A pipe has no length, and a file may grow.
+    read_to(limits.file_bytes.saturating_add(1), &mut bytes)?;
+    at_most("bytes", bytes.len() as u64, limits.file_bytes)?;
+    Ok((bytes, share))
+}
+
+impl Deref for PictureFile {
     type Target = [u8];
 
     fn deref(&self) -> &[u8] {
-        &self.bytes
+        &self.content.bytes
+    }
+}
+
+impl fmt::Debug for PictureFile {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("PictureFile")
+            .field("path", &self.content.path)
+            .field("length", &self.len())
+            .finish_non_exhaustive()
     }
 }

@@ -1,6 +1,6 @@
 //! Which format a file's first bytes announce.
 
-use super::PictureErrorKind;
+use super::error::PictureErrorKind;
 
 pub(super) const CAMERA_RAW: &str = "camera RAW";
 
@@ -43,6 +43,18 @@ const FOREIGN: &[(&[u8], &str)] = &[
     (b"qoif", "QOI"),
     (b"DDS |", "DDS"),
 ];
+
+/// An interrupted copy often has its full length and zeros for the rest, which JPEG and HEIF
+/// decoders would take for grey pixels. Without the zeros, they notice that it is cut short.
+pub(super) fn without_padding(bytes: &[u8]) -> &[u8] {
+    const LONGEST_NATURAL_RUN: usize = 64;
+    let zeros = bytes.iter().rev().take_while(|&&byte| byte == 0).count();
+    if zeros > LONGEST_NATURAL_RUN {
+        &bytes[..bytes.len() - zeros]
+    } else {
+        bytes
+    }
+}
 
 impl Format {
     /// The format of a file that starts with `bytes`, or why it cannot be decoded.

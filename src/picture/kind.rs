@@ -4,7 +4,8 @@ use std::path::Path;
 
 /// What a file's extension says before the file is opened.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub(crate) enum Kind {
+#[non_exhaustive]
+pub enum FileKind {
     /// Plainly something else: a video, a document, an archive, a sidecar.
     NotAPicture,
     /// A picture format's extension. The content decides the format, and content of no known format is a fault worth reporting.
@@ -24,7 +25,7 @@ const OTHERS: &str = "3g2 3gp 7z aac aae aiff apk avi bat bz2 c cpp css csv db d
     ogg ogv onnx opus otf pages pdf plist pp3 ppt pptx py pyc rar rlib rs rtf safetensors sh so sqlite srt svg tar tgz thm toml ts tsv ttf txt url vcf \
     vob wav webm wma wmv woff woff2 xls xlsx xml xmp xz yaml yml zip zst";
 
-impl Kind {
+impl FileKind {
     /// Judges a path by its extension, in any letter case.
     pub fn of_extension(path: &Path) -> Self {
         let extension = path.extension().unwrap_or_default();
@@ -52,14 +53,14 @@ mod tests {
     #[test]
     fn extensions_in_any_case() {
         for (name, kind) in [
-            ("a.JPeG", Kind::Picture),
-            ("a.Nef", Kind::CameraRaw),
-            ("a.mov", Kind::NotAPicture),
-            ("a.jpg.xmp", Kind::NotAPicture),
-            ("a", Kind::Unknown),
-            ("a.jpg_large", Kind::Unknown),
+            ("a.JPeG", FileKind::Picture),
+            ("a.Nef", FileKind::CameraRaw),
+            ("a.mov", FileKind::NotAPicture),
+            ("a.jpg.xmp", FileKind::NotAPicture),
+            ("a", FileKind::Unknown),
+            ("a.jpg_large", FileKind::Unknown),
         ] {
-            assert_eq!(Kind::of_extension(Path::new(name)), kind);
+            assert_eq!(FileKind::of_extension(Path::new(name)), kind);
         }
     }
 }

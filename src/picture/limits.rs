@@ -1,30 +1,106 @@
-//! How large a picture may be, and how much memory all threads together may spend on pictures.
+//! How large a picture may be, and how much memory may be spent on pictures.
 
-use std::sync::{Condvar, Mutex, MutexGuard, PoisonError};
-use std::thread::{self, ThreadId};
+use std::sync::{Arc, LazyLock};
 
-use super::PictureErrorKind;
+use super::budget::{Budget, Share};
+use super::error::PictureErrorKind;
 
-/// The largest file that is read: 2 GiB.
+/// The largest file that is read by default: 2 GiB.
 pub const MAX_FILE_BYTES: u64 = 2 << 30;
 
-/// The most pixels that a picture may have: 300 million.
+/// The most pixels that a picture may have by default: 300 million.
 pub const MAX_PIXELS: u64 = 300_000_000;
 
 /// The longest side. Resampling tables grow with it, whatever the area.
 const MAX_SIDE: u64 = 1_000_000;
 
-/// The most memory that decoding one picture may take.
-const MAX_DECODING_BYTES: u64 = 4 << 30;
-
 /// The largest metadata block or colour profile that is unpacked.
 pub(super) const MAX_BLOCK_BYTES: usize = 32 << 20;
 
-/// The bytes of files that are read and not yet decoded. Always taken before [`DECODING`].
-pub(super) static FILES: Budget = Budget::new(512 << 20);
+/// How large a picture may be, and how much memory decoding may take.
+///
+/// A file's header decides, before any pixels are allocated. A picture past a limit is refused as
+/// [`PictureErrorKind::TooLarge`]. A `Picture` keeps its limits for the decodes that a later crop needs.
+///
+/// ```
+/// use tantivy_likeness::picture::{Limits, Picture, PictureErrorKind};
+///
+/// let upload = Picture::from_rgb(200, 100, vec![0; 60_000])?.to_jpeg(200, 80)?;
+/// let limits = Limits::default().max_pixels(10_000).max_memory(64 << 20);
+/// let refusal = Picture::from_bytes_within(upload, &limits).unwrap_err();
+/// assert!(matches!(refusal.kind(), PictureErrorKind::TooLarge { actual: 20_000, .. }));
+/// # Ok::<(), tantivy_likeness::picture::PictureError>(())
+/// ```
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Limits {
+    pub(super) pixels: u64,
+    pub(super) file_bytes: u64,
+    memory: u64,
+    /// The bytes of files that are read and not yet decoded. Always taken before `decoders`.
+    files: Arc<Budget>,
+    /// The decoders' buffers. Whoever holds a share waits for nothing else, not even a rayon task.
+    decoders: Arc<Budget>,
+}
 
-/// The decoders' buffers. Whoever holds a share waits for nothing else, not even a rayon task.
-static DECODING: Budget = Budget::new(512 << 20);
+impl Default for Limits {
+    fn default() -> Self {
+        static DEFAULT: LazyLock<Limits> = LazyLock::new(|| Limits {
+            pixels: MAX_PIXELS,
+            file_bytes: MAX_FILE_BYTES,
+            memory: 4 << 30,
+            files: Budget::new(512 << 20),
+            decoders: Budget::new(512 << 20),
+        });
+        DEFAULT.clone()
+    }
+}
+
+impl Limits {
+    /// Sets the most pixels that a picture may have. The default is [`MAX_PIXELS`].
+    pub fn max_pixels(self, pixels: u64) -> Self {
+        Self { pixels, ..self }
+    }
+
+    /// Sets the most bytes that a file may have. The default is [`MAX_FILE_BYTES`].
+    pub fn max_file_bytes(self, file_bytes: u64) -> Self {
+        Self { file_bytes, ..self }
+    }
+
+    /// Sets the most bytes that decoding one picture may take, beside its file. The default is 4 GiB.
+    pub fn max_memory(self, memory: u64) -> Self {
+        Self { memory, ..self }
+    }
+
+    /// Sets the bytes that all threads together may hold: half for files that wait to be decoded,
+    /// and half for decoding. A thread waits its turn, and a picture that needs more runs alone.
+    ///
+    /// The result and its clones share these bytes. Without this call, the process shares 1 GiB.
+    pub fn shared_memory(self, bytes: u64) -> Self {
+        Self {
+            files: Budget::new(bytes / 2),
+            decoders: Budget::new(bytes / 2),
+            ..self
+        }
+    }
+
+    /// The number of pixels in a picture of an allowed size.
+    pub(super) fn area(&self, size: (u32, u32)) -> Result<u64, PictureErrorKind> {
+        checked_area(size, self.pixels)
+    }
+
+    /// Waits until a file of this length may be read.
+    pub(super) fn room_for_file(&self, bytes: u64) -> Result<Share, PictureErrorKind> {
+        at_most("bytes", bytes, self.file_bytes)?;
+        self.files.take(bytes)
+    }
+
+    /// Waits until a decoder may allocate this many bytes.
+    pub(super) fn room_to_decode(&self, bytes: u64) -> Result<Share, PictureErrorKind> {
+        at_most("bytes of memory to decode", bytes, self.memory)?;
+        self.decoders.take(bytes)
+    }
+}
 
 pub(super) fn at_most(unit: &'static str, actual: u64, limit: u64) -> Result<(), PictureErrorKind> {
     if actual > limit {
@@ -37,123 +113,16 @@ pub(super) fn at_most(unit: &'static str, actual: u64, limit: u64) -> Result<(),
     Ok(())
 }
 
-/// The number of pixels in a picture of an allowed size.
-pub(super) fn checked_area(width: u32, height: u32) -> Result<u64, PictureErrorKind> {
+/// The number of pixels in a size that is neither empty nor past `limit`.
+pub(super) fn checked_area(
+    (width, height): (u32, u32),
+    limit: u64,
+) -> Result<u64, PictureErrorKind> {
     let area = u64::from(width) * u64::from(height);
     if area == 0 {
         return Err(PictureErrorKind::NoPixels { width, height });
     }
-    at_most("pixels", area, MAX_PIXELS)?;
+    at_most("pixels", area, limit)?;
     at_most("pixels on a side", width.max(height).into(), MAX_SIDE)?;
     Ok(area)
-}
-
-/// Waits until a decoder may allocate this many bytes.
-pub(super) fn room_to_decode(bytes: u64) -> Result<Share<'static>, PictureErrorKind> {
-    at_most("bytes of memory to decode", bytes, MAX_DECODING_BYTES)?;
-    Ok(DECODING.take(bytes))
-}
-
-/// Bytes that threads take shares of. A share larger than the whole budget is granted alone.
-#[derive(Debug)]
-pub(super) struct Budget {
-    bytes: u64,
-    shares: Mutex<Vec<(ThreadId, u64)>>,
-    returned: Condvar,
-    /// Held by the first in line, so that a stream of small shares cannot starve a large one.
-    line: Mutex<()>,
-}
-
-/// A part of a [`Budget`], given back on drop.
-#[derive(Debug)]
-pub(super) struct Share<'a> {
-    budget: &'a Budget,
-    entry: Option<(ThreadId, u64)>,
-}
-
-/// No update of a budget can be left half done, so a poisoned lock is as good as any.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
-}
-
-impl Budget {
-    const fn new(bytes: u64) -> Self {
-        Self {
-            bytes,
-            shares: Mutex::new(Vec::new()),
-            returned: Condvar::new(),
-            line: Mutex::new(()),
-        }
-    }
-
-    pub fn take(&self, bytes: u64) -> Share<'_> {
-        // Ordinary photos are not counted, so that they never queue behind a panorama.
-        if bytes <= self.bytes / 32 {
-            return Share {
-                budget: self,
-                entry: None,
-            };
-        }
-        let thread = thread::current().id();
-        // A thread that holds a share might be waiting for itself.
-        let is_holder = lock(&self.shares).iter().any(|share| share.0 == thread);
-        let _first_in_line = (!is_holder).then(|| lock(&self.line));
-        let must_wait = |shares: &mut Vec<(ThreadId, u64)>| {
-            let taken: u64 = shares.iter().map(|share| share.1).sum();
-            !is_holder && taken > 0 && taken + bytes > self.bytes
-        };
-        let shares = self.returned.wait_while(lock(&self.shares), must_wait);
-        shares
-            .unwrap_or_else(PoisonError::into_inner)
-            .push((thread, bytes));
-        Share {
-            budget: self,
-            entry: Some((thread, bytes)),
-        }
-    }
-}
-
-impl Drop for Share<'_> {
-    fn drop(&mut self) {
-        let Some(entry) = self.entry else { return };
-        let mut shares = lock(&self.budget.shares);
-        if let Some(at) = shares.iter().position(|share| *share == entry) {
-            shares.swap_remove(at);
-        }
-        self.budget.returned.notify_all();
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use std::sync::atomic::{AtomicU64, Ordering::SeqCst};
-
-    use super::*;
-
-    #[test]
-    fn shares_stay_within_the_budget_unless_one_is_alone() {
-        let (budget, in_use) = (Budget::new(100), AtomicU64::new(0));
-        thread::scope(|scope| {
-            for bytes in [10, 30, 40, 60, 90, 250] {
-                let (budget, in_use) = (&budget, &in_use);
-                scope.spawn(move || {
-                    for _ in 0..50 {
-                        let _share = budget.take(bytes);
-                        let others = in_use.fetch_add(bytes, SeqCst);
-                        assert!(others == 0 || others + bytes <= 100);
-                        thread::yield_now();
-                        in_use.fetch_sub(bytes, SeqCst);
-                    }
-                });
-            }
-        });
-        assert!(lock(&budget.shares).is_empty());
-    }
-
-    #[test]
-    fn a_thread_does_not_wait_for_itself() {
-        let budget = Budget::new(100);
-        let _shares = [budget.take(80), budget.take(80)];
-        assert_eq!(lock(&budget.shares).len(), 2);
-    }
 }

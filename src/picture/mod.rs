@@ -12,40 +12,49 @@
 //! assert_eq!(thumbnail.dimensions(), (16, 16));
 //! # Ok::<(), tantivy_likeness::picture::PictureError>(())
 //! ```
+//!
+//! [`Limits`] bound the pixels and the memory. A program that indexes folders of its own also has
+//! [`FileKind`] and [`is_clutter`] to choose files by name, [`PictureFile`] to read a file once for
+//! hashing and decoding, and [`MetadataBlocks`] for its EXIF, XMP and IPTC.
 
-#[cfg(any(feature = "eval", feature = "library"))]
+mod budget;
 mod clutter;
 mod color;
 mod decode;
-mod embedded;
 mod error;
 mod file;
 mod format;
 mod kind;
 mod limits;
+mod metadata;
 mod pixels;
+mod shrink;
 mod window;
 
 use std::borrow::Cow;
 use std::fmt;
 use std::path::Path;
+use std::str::FromStr;
 use std::sync::Arc;
 
 use image::{DynamicImage, RgbImage};
 
-#[cfg(any(feature = "eval", feature = "library"))]
-pub(crate) use self::clutter::{is_clutter, is_stray};
-pub(crate) use self::embedded::Embedded;
+pub use self::clutter::{is_clutter, is_stray};
+use self::decode::{Detail, Request};
 pub use self::error::{PictureError, PictureErrorKind};
-pub(crate) use self::file::FileBytes;
-pub(crate) use self::kind::Kind;
+use self::file::Content;
+pub use self::file::PictureFile;
+pub use self::kind::FileKind;
 use self::limits::checked_area;
-pub use self::limits::{MAX_FILE_BYTES, MAX_PIXELS};
+pub use self::limits::{Limits, MAX_FILE_BYTES, MAX_PIXELS};
+pub use self::metadata::MetadataBlocks;
 use self::pixels::{resample, scale_to_area, scaled};
 pub use self::window::Window;
+#[cfg(feature = "library")]
+pub(crate) use self::{FileKind as Kind, PictureFile as FileBytes};
 
-/// The area that a large picture is ready to give without being decoded again.
-pub(crate) const READY_AREA: u32 = 384 * 256;
+/// The number of pixels that an opened picture can give without being decoded again.
+pub const READY_AREA: u32 = 384 * 256;
 
 /// Upright sRGB pixels. Cloning is cheap.
 ///
@@ -61,30 +70,54 @@ pub struct Picture {
 /// A file's bytes, and the part of its upright picture that is meant.
 #[derive(Clone)]
 struct Original {
-    bytes: Arc<Vec<u8>>,
+    content: Content,
     window: Window,
+}
+
+impl PictureFile {
+    /// Decodes a part of the picture, or all of it, ready to give `area` pixels.
+    ///
+    /// A picture that is to be described takes [`READY_AREA`], as [`Picture::open`] does. Another
+    /// area gives a slightly different signature. A large picture shares the file's bytes, so keep
+    /// `self` while you work on it, and they go on counting against [`Limits::shared_memory`].
+    pub fn decode(&self, part: Option<Window>, area: u32) -> Result<Picture, PictureError> {
+        Picture::decode(&self.content, part, Detail::Area(area.max(1)))
+    }
 }
 
 impl Picture {
     /// Reads and decodes a file.
     pub fn open(path: impl AsRef<Path>) -> Result<Self, PictureError> {
-        FileBytes::read(path.as_ref())?.decode(None, READY_AREA)
+        Self::open_within(path, &Limits::default())
+    }
+
+    /// As [`open`](Self::open), within limits of your own.
+    pub fn open_within(path: impl AsRef<Path>, limits: &Limits) -> Result<Self, PictureError> {
+        PictureFile::read_within(path, limits)?.decode(None, READY_AREA)
     }
 
     /// Reads a file and decodes a part of it. For a large file, that is quicker than
     /// [`open`](Self::open) and then [`crop`](Self::crop).
     pub fn open_part(path: impl AsRef<Path>, part: Window) -> Result<Self, PictureError> {
-        FileBytes::read(path.as_ref())?.decode(Some(part), READY_AREA)
+        PictureFile::read(path)?.decode(Some(part), READY_AREA)
     }
 
     /// Decodes a file's content.
     pub fn from_bytes(bytes: impl Into<Vec<u8>>) -> Result<Self, PictureError> {
-        Self::decode(Arc::new(bytes.into()), None, READY_AREA)
+        Self::from_bytes_within(bytes, &Limits::default())
+    }
+
+    /// As [`from_bytes`](Self::from_bytes), within limits of your own.
+    pub fn from_bytes_within(
+        bytes: impl Into<Vec<u8>>,
+        limits: &Limits,
+    ) -> Result<Self, PictureError> {
+        PictureFile::from_bytes(bytes, limits).decode(None, READY_AREA)
     }
 
     /// Takes sRGB pixels, row after row.
     pub fn from_rgb(width: u32, height: u32, rgb: Vec<u8>) -> Result<Self, PictureError> {
-        let (actual, expected) = (rgb.len(), checked_area(width, height)? * 3);
+        let (actual, expected) = (rgb.len(), checked_area((width, height), MAX_PIXELS)? * 3);
         let pixels = RgbImage::from_raw(width, height, rgb).filter(|_| actual as u64 == expected);
         let pixels = pixels.ok_or(PictureErrorKind::BufferLength { actual, expected })?;
         Ok(Self {
@@ -93,20 +126,26 @@ impl Picture {
         })
     }
 
-    /// Decodes a part of a file, or all of it, ready to give `area` pixels. Signatures depend on
-    /// that, so a picture that is to be described takes [`READY_AREA`].
-    pub(crate) fn decode(
-        bytes: Arc<Vec<u8>>,
-        window: Option<Window>,
-        area: u32,
+    fn decode(
+        content: &Content,
+        part: Option<Window>,
+        detail: Detail,
     ) -> Result<Self, PictureError> {
-        let scale = |whole| scale_to_area(window.map_or(whole, Window::size), area);
-        let raster = decode::raster(&bytes, &scale)?;
-        let whole = raster.upright_size();
-        let window = window.unwrap_or(Window::whole(whole)).inside(whole)?;
-        let pixels = Arc::new(raster.upright(window, scale(window.size()))?);
-        let original = (pixels.dimensions() != window.size()).then_some(Original { bytes, window });
-        Ok(Self { pixels, original })
+        let request = Request {
+            limits: &content.limits,
+            part,
+            detail,
+        };
+        let (pixels, window) = decode::decode(&content.bytes, request)
+            .map_err(|kind| PictureError::new(kind, content.path.as_deref()))?;
+        let original = (pixels.dimensions() != window.size()).then(|| Original {
+            content: content.clone(),
+            window,
+        });
+        Ok(Self {
+            pixels: Arc::new(pixels),
+            original,
+        })
     }
 
     /// The width and height of the upright original.
@@ -124,13 +163,13 @@ impl Picture {
             y,
             width,
             height,
-        }
-        .inside(whole)?;
+        };
+        PictureErrorKind::check_crop(part, whole)?;
         let original = self
             .original
             .as_ref()
-            .map(|Original { bytes, window }| Original {
-                bytes: Arc::clone(bytes),
+            .map(|Original { content, window }| Original {
+                content: content.clone(),
                 window: Window {
                     x: window.x + x,
                     y: window.y + y,
@@ -139,8 +178,10 @@ impl Picture {
             });
         let held = part.rescaled(whole, self.pixels.dimensions());
         match original {
-            Some(Original { bytes, window }) if held.width * held.height < READY_AREA => {
-                Self::decode(bytes, Some(window), READY_AREA)
+            Some(Original { content, window })
+                if held.width.saturating_mul(held.height) < READY_AREA =>
+            {
+                Self::decode(&content, Some(window), Detail::Area(READY_AREA))
             }
             original => Ok(Self {
                 pixels: Arc::new(resample(&self.pixels, held, held.size())?),
@@ -151,16 +192,21 @@ impl Picture {
 
     /// The pixels at exactly this size.
     pub fn resized(&self, width: u32, height: u32) -> Result<Cow<'_, RgbImage>, PictureError> {
-        checked_area(width, height)?;
+        let own = self.dimensions();
+        checked_area(
+            (width, height),
+            MAX_PIXELS.max(u64::from(own.0) * u64::from(own.1)),
+        )?;
         let pixels = match &self.original {
-            Some(Original { bytes, window })
+            Some(Original { content, window })
                 if width > self.pixels.width() || height > self.pixels.height() =>
             {
                 let scale = f64::max(
                     f64::from(width) / f64::from(window.width),
                     f64::from(height) / f64::from(window.height),
                 );
-                Cow::Owned(decode::raster(bytes, &|_| scale)?.upright(*window, scale)?)
+                let sharper = Self::decode(content, Some(*window), Detail::Scale(scale))?;
+                Cow::Owned(Arc::unwrap_or_clone(sharper.pixels))
             }
             _ => Cow::Borrowed(&*self.pixels),
         };
@@ -207,15 +253,26 @@ impl TryFrom<DynamicImage> for Picture {
     type Error = PictureError;
 
     fn try_from(image: DynamicImage) -> Result<Self, PictureError> {
-        let (width, height, space) = (image.width(), image.height(), image.color_space());
-        checked_area(width, height)?;
-        let profile = (space != image::metadata::Cicp::SRGB)
-            .then(|| color::coded_profile(space.primaries as u8, space.transfer as u8));
-        Self::from_rgb(
-            width,
-            height,
-            decode::flatten(image, profile.flatten().as_ref())?,
-        )
+        let (width, height) = (image.width(), image.height());
+        checked_area((width, height), MAX_PIXELS)?;
+        Self::from_rgb(width, height, color::flatten(image)?)
+    }
+}
+
+impl FromStr for Window {
+    type Err = PictureError;
+
+    fn from_str(text: &str) -> Result<Self, PictureError> {
+        let numbers = text.split(',').map(|number| number.trim().parse().ok());
+        match numbers.collect::<Option<Vec<_>>>().as_deref() {
+            Some(&[x, y, width, height]) => Ok(Self {
+                x,
+                y,
+                width,
+                height,
+            }),
+            _ => Err(PictureErrorKind::MalformedCrop(text.to_owned()).into()),
+        }
     }
 }
 

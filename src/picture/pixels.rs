@@ -1,21 +1,13 @@
-//! Turning, scaling and resampling pixels.
+//! Scaling and resampling pixels.
 
 use fast_image_resize::images::{TypedImage, TypedImageRef};
 use fast_image_resize::pixels::U8x3;
 use fast_image_resize::{FilterType, ResizeAlg, ResizeOptions, Resizer};
 use image::RgbImage;
-use image::metadata::Orientation;
 
-use super::{PictureErrorKind, Window};
-
-/// Swaps a pair if the orientation swaps the axes.
-pub(super) fn turned((across, down): (u32, u32), orientation: Orientation) -> (u32, u32) {
-    if orientation.to_exif() >= 5 {
-        (down, across)
-    } else {
-        (across, down)
-    }
-}
+use super::budget::zeros;
+use super::error::PictureErrorKind;
+use super::window::Window;
 
 /// A size times a factor, with sides of at least 1.
 pub(super) fn scaled((width, height): (u32, u32), scale: f64) -> (u32, u32) {
@@ -34,7 +26,7 @@ pub(super) fn resample(
     window: Window,
     (width, height): (u32, u32),
 ) -> Result<RgbImage, PictureErrorKind> {
-    let mut output = RgbImage::new(width, height);
+    let mut output = zeros(3 * u64::from(width) * u64::from(height))?;
     let from = TypedImageRef::<U8x3>::from_buffer(pixels.width(), pixels.height(), pixels)
         .map_err(PictureErrorKind::damaged)?;
     let mut to = TypedImage::<U8x3>::from_buffer(width, height, &mut output)
@@ -50,5 +42,5 @@ pub(super) fn resample(
     Resizer::new()
         .resize_typed(&from, &mut to, &options)
         .map_err(PictureErrorKind::damaged)?;
-    Ok(output)
+    RgbImage::from_raw(width, height, output).ok_or_else(PictureErrorKind::cut_short)
 }

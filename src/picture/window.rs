@@ -1,12 +1,17 @@
 //! A part of a picture.
 
 use std::fmt;
-use std::str::FromStr;
 
 use image::metadata::Orientation;
 
-use super::pixels::turned;
-use super::{PictureError, PictureErrorKind};
+/// Swaps a pair if the orientation swaps the axes.
+pub(super) fn turned((across, down): (u32, u32), orientation: Orientation) -> (u32, u32) {
+    if orientation.to_exif() >= 5 {
+        (down, across)
+    } else {
+        (across, down)
+    }
+}
 
 /// A rectangle of a picture, in its upright pixels. As text it is `X,Y,WIDTH,HEIGHT`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
@@ -35,17 +40,10 @@ impl Window {
         (self.width, self.height)
     }
 
-    /// Refuses a window that is empty, or reaches outside a picture of this size.
-    pub(super) fn inside(self, (width, height): (u32, u32)) -> Result<Self, PictureErrorKind> {
+    /// Whether it is a non-empty part of a picture of this size.
+    pub(super) fn is_inside(self, (width, height): (u32, u32)) -> bool {
         let fits = |start: u32, length, side| length > 0 && start.saturating_add(length) <= side;
-        if fits(self.x, self.width, width) && fits(self.y, self.height, height) {
-            return Ok(self);
-        }
-        Err(PictureErrorKind::Crop {
-            crop: self,
-            width,
-            height,
-        })
+        fits(self.x, self.width, width) && fits(self.y, self.height, height)
     }
 
     /// Where this window of the upright picture lies in the stored one, which has the size `stored`.
@@ -90,22 +88,5 @@ impl Window {
 impl fmt::Display for Window {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         write!(f, "{},{},{},{}", self.x, self.y, self.width, self.height)
-    }
-}
-
-impl FromStr for Window {
-    type Err = PictureError;
-
-    fn from_str(text: &str) -> Result<Self, PictureError> {
-        let numbers = text.split(',').map(|number| number.trim().parse().ok());
-        match numbers.collect::<Option<Vec<_>>>().as_deref() {
-            Some(&[x, y, width, height]) => Ok(Self {
-                x,
-                y,
-                width,
-                height,
-            }),
-            _ => Err(PictureErrorKind::MalformedCrop(text.to_owned()).into()),
-        }
     }
 }

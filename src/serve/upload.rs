@@ -1,6 +1,5 @@
 //! The example that a request's body brings. It lives as long as the request.
 
-use std::sync::Arc;
 use std::time::Duration;
 
 use axum::body::{Bytes, HttpBody};
@@ -15,7 +14,7 @@ use tokio::time::timeout;
 use super::fault::Fault;
 use crate::describe::BoxError;
 use crate::library::Example;
-use crate::picture::{Picture, READY_AREA, Window};
+use crate::picture::{Limits, PictureFile, READY_AREA, Window};
 use crate::signature::Signature;
 
 pub(super) const MAX_UPLOAD: usize = 64 << 20;
@@ -95,7 +94,8 @@ impl Upload {
         Ok(match self {
             Self::Nothing => None,
             Self::Picture(bytes, _turn) => {
-                let picture = Picture::decode(Arc::new(bytes.into()), crop.take(), READY_AREA)?;
+                let file = PictureFile::from_bytes(bytes, &Limits::default());
+                let picture = file.decode(crop.take(), READY_AREA)?;
                 Some(Example::Picture(picture))
             }
             Self::Signature(signature) => Some(Example::Signature(signature)),

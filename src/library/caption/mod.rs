@@ -14,7 +14,7 @@ use unicode_normalization::UnicodeNormalization;
 pub(super) use self::xmp::XmpError;
 use super::text_file;
 use crate::filter::Period;
-use crate::picture::Embedded;
+use crate::picture::MetadataBlocks;
 
 /// The columns of a metadata file that fill a [`Caption`].
 pub(super) const COLUMNS: [&str; 6] = [
@@ -48,9 +48,9 @@ pub(super) struct Caption {
 impl Caption {
     /// What a picture file says of itself. A damaged block says nothing.
     pub fn embedded(file: &[u8]) -> Self {
-        let blocks = Embedded::read(file);
+        let blocks = MetadataBlocks::read(file);
         let (xmp, digitised) =
-            (blocks.xmp.and_then(|xmp| xmp::read(&xmp).ok())).unwrap_or_default();
+            (blocks.xmp.first().and_then(|xmp| xmp::read(xmp).ok())).unwrap_or_default();
         let mut iptc = blocks
             .iptc
             .map(|iptc| iptc::read(&iptc))

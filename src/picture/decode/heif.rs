@@ -5,15 +5,16 @@ use std::sync::LazyLock;
 use image::metadata::Orientation;
 use libheif_rs::{ColorSpace, HeifContext, HeifError, HeifErrorCode, LibHeif, RgbChroma};
 
-use super::{Raster, Result, without_padding};
+use super::canvas::{Canvas, Header, Request};
 use crate::picture::color::{Alpha, Converter, Model, coded_profile, icc_profile};
-use crate::picture::limits::{checked_area, room_to_decode};
-use crate::picture::{Embedded, PictureErrorKind};
+use crate::picture::error::{PictureErrorKind, Result};
+use crate::picture::format::without_padding;
+use crate::picture::metadata::{MetadataBlocks, bare_exif};
 
 /// Starting the library loads its codec plugins, so it is done once.
 static LIBRARY: LazyLock<LibHeif> = LazyLock::new(LibHeif::new);
 
-pub(super) fn decode(bytes: &[u8], name: &'static str) -> Result<Raster> {
+pub(super) fn decode(bytes: &[u8], request: Request, name: &'static str) -> Result<Canvas> {
     let fault = |error: HeifError| match error.code {
         HeifErrorCode::UnsupportedFeature
         | HeifErrorCode::UnsupportedFileType
@@ -30,7 +31,7 @@ pub(super) fn decode(bytes: &[u8], name: &'static str) -> Result<Raster> {
     // Zeros at the end may be the last block of metadata, or stand for pixels that were never copied.
     let is_padded = |block: &[u8]| without_padding(block).len() < block.len();
     let exif_is_padded = || {
-        embedded(bytes)
+        metadata(bytes)
             .and_then(|blocks| blocks.exif)
             .is_some_and(|exif| is_padded(&exif))
     };
@@ -43,8 +44,16 @@ pub(super) fn decode(bytes: &[u8], name: &'static str) -> Result<Raster> {
     // Callers choose the number of threads, by how many pictures they decode at once.
     context.set_max_decoding_threads(0);
     let handle = context.primary_image_handle().map_err(fault)?;
-    // The codec's planes, libheif's conversions of them, and the output.
-    let memory = room_to_decode(checked_area(handle.width(), handle.height())? * 16)?;
+    let size = (handle.width(), handle.height());
+    let header = |size, memory| Header {
+        size,
+        divisor: 1,
+        // libheif turns the picture as the container says, and EXIF only repeats that.
+        orientation: Orientation::NoTransforms,
+        memory,
+    };
+    // The codec's planes, and libheif's conversions of them.
+    let mut canvas = Canvas::new(request, header(size, 13 * request.limits.area(size)?))?;
     let (chroma, alpha) = match (handle.has_alpha_channel(), handle.is_premultiplied_alpha()) {
         (false, _) => (RgbChroma::Rgb, Alpha::None),
         (true, false) => (RgbChroma::Rgba, Alpha::Straight),
@@ -68,24 +77,17 @@ pub(super) fn decode(bytes: &[u8], name: &'static str) -> Result<Raster> {
             )
         });
     let mut converter = Converter::new(Model::Rgb, alpha, profile.as_ref());
-    let mut rgb = vec![0; checked_area(plane.width, plane.height)? as usize * 3];
-    for (row, rgb) in plane
-        .data
-        .chunks(plane.stride)
-        .zip(rgb.chunks_mut(plane.width as usize * 3))
-    {
-        converter.convert(row, rgb)?;
+    // Where the container and the codec disagree about the size, the codec is right.
+    if (plane.width, plane.height) != size {
+        canvas = Canvas::new(request, header((plane.width, plane.height), 0))?;
     }
-    // libheif has turned the picture as the container says, and EXIF only repeats that.
-    Raster::new(
-        (plane.width, plane.height),
-        rgb,
-        Orientation::NoTransforms,
-        memory,
-    )
+    for row in plane.data.chunks(plane.stride).take(plane.height as usize) {
+        canvas.add_row(|rgb| converter.convert(row, rgb))?;
+    }
+    Ok(canvas)
 }
 
-pub(super) fn embedded(bytes: &[u8]) -> Option<Embedded> {
+pub(super) fn metadata(bytes: &[u8]) -> Option<MetadataBlocks> {
     LazyLock::force(&LIBRARY);
     let context = HeifContext::read_from_bytes(bytes).ok()?;
     let blocks = context.primary_image_handle().ok()?.all_metadata();
@@ -95,14 +97,14 @@ pub(super) fn embedded(bytes: &[u8]) -> Option<Embedded> {
         .and_then(|block| {
             let (offset, rest) = block.raw_data.split_first_chunk()?;
             rest.get(u32::from_be_bytes(*offset) as usize..)
-                .map(crate::picture::embedded::bare_exif)
+                .map(bare_exif)
         });
     let xmp = blocks
         .into_iter()
-        .find(|block| block.content_type == "application/rdf+xml");
-    Some(Embedded {
+        .filter(|block| block.content_type == "application/rdf+xml");
+    Some(MetadataBlocks {
         exif,
-        xmp: xmp.map(|block| block.raw_data),
-        iptc: None,
+        xmp: xmp.map(|block| block.raw_data).collect(),
+        ..MetadataBlocks::default()
     })
 }

@@ -1,40 +1,54 @@
 //! JPEG, reduced while it is decoded. An MPO file is its first picture.
 
-use libjpeg_turbo_rs::{
-    DecodeLimits, Decoder, JpegError, MarkerSaveConfig, PixelFormat, ScalingFactor,
-};
+use libjpeg_turbo_rs::{DecodeLimits, Decoder, JpegError, PixelFormat, ScalingFactor};
 
-use super::{Raster, Result, Scale, exif_orientation};
-use crate::picture::color::{Alpha, Converter, Model, icc_profile};
-use crate::picture::embedded::{PHOTOSHOP_LABEL, bare_iptc};
-use crate::picture::limits::{checked_area, room_to_decode};
-use crate::picture::{Embedded, PictureErrorKind};
+use super::canvas::{Canvas, Header, Request};
+use super::exif::Exif;
+use super::segments::{END_OF_IMAGE, START_OF_SCAN, has_every_scan};
+use crate::picture::budget::joined;
+use crate::picture::color::{Alpha, Converter, Model};
+use crate::picture::error::{PictureErrorKind, Result};
+use crate::picture::format::without_padding;
 
 /// Each scan is a pass over the whole picture. Encoders write about ten.
 const MAX_SCANS: usize = 100;
 
-pub(super) fn decode(bytes: &[u8], scale: Scale) -> Result<Raster> {
-    let mut decoder = open(bytes)?;
+pub(super) fn decode(file: &[u8], request: Request) -> Result<Canvas> {
+    let bytes = without_padding(file);
+    let mended;
+    let mut decoder = match open(bytes) {
+        // With several scans, the decoder asks for the end marker. It notices a short scan by itself.
+        Err(PictureErrorKind::Damaged(_)) if has_every_scan(bytes) => {
+            mended = joined(bytes, &[0xFF, END_OF_IMAGE])?;
+            open(&mended)?
+        }
+        opened => opened?,
+    };
     let frame = decoder.header();
     let size = (u32::from(frame.width), u32::from(frame.height));
-    let area = checked_area(size.0, size.1)?;
+    let area = request.limits.area(size)?;
     if !may_be_whole(&decoder, bytes, area) {
         return Err(PictureErrorKind::cut_short());
     }
     let is_reducible = frame.precision == 8 && !frame.is_lossless;
     let divisor = [8, 4, 2]
         .into_iter()
-        .find(|&divisor| is_reducible && scale(size) * f64::from(divisor) <= 1.0)
+        .find(|&divisor| is_reducible && request.scale(size) * f64::from(divisor) <= 1.0)
         .unwrap_or(1);
     // Planes, upsampled planes and the output; and for some kinds, two bytes a sample at full size.
     let samples = area * frame.components.len() as u64;
-    let unreduced = if frame.is_progressive || !is_reducible {
+    let unreduced = if decoder.has_multiple_scans() || frame.is_progressive || !is_reducible {
         2 * samples
     } else {
         0
     };
-    let memory =
-        room_to_decode((2 * samples + 3 * area) / u64::from(divisor * divisor) + unreduced)?;
+    let header = Header {
+        size,
+        divisor,
+        orientation: Exif::of(decoder.exif_data()).orientation(),
+        memory: (2 * samples + 3 * area) / u64::from(divisor * divisor) + unreduced,
+    };
+    let mut canvas = Canvas::new(request, header)?;
 
     decoder.set_scale(ScalingFactor::try_new(1, divisor).map_err(fault)?);
     let mut image = decoder.decode_image().map_err(fault)?;
@@ -47,35 +61,12 @@ pub(super) fn decode(bytes: &[u8], scale: Scale) -> Result<Raster> {
         }
         _ => Model::Rgb,
     };
-    let profile = image.icc_profile.as_deref().and_then(icc_profile);
-    let reduced = (image.width as u32, image.height as u32);
-    let rgb = Converter::new(model, Alpha::None, profile.as_ref())
-        .convert_owned(image.data, reduced.0)?;
-    Ok(Raster {
-        size,
-        ..Raster::new(reduced, rgb, exif_orientation(decoder.exif_data()), memory)?
-    })
-}
-
-pub(super) fn embedded(bytes: &[u8]) -> Option<Embedded> {
-    const END: &[u8] = b"</x:xmpmeta>";
-    const APP13: u8 = 0xED;
-    let mut decoder = open(bytes).ok()?;
-    // Photoshop's resources run on from one segment to the next, and the decoder reads each alone.
-    decoder.save_markers(MarkerSaveConfig::Specific(vec![APP13]));
-    let segments = decoder.saved_markers().iter();
-    let resources = segments.filter_map(|segment| segment.data.strip_prefix(PHOTOSHOP_LABEL));
-    let resources = Vec::from_iter(resources).concat();
-    // The decoder appends extended XMP, such as a phone's depth map, as a second XML document.
-    let first_packet = |xmp: &[u8]| {
-        let end = xmp.windows(END.len()).position(|window| window == END);
-        xmp[..end.map_or(xmp.len(), |at| at + END.len())].to_vec()
-    };
-    Some(Embedded {
-        exif: decoder.exif_data().map(Vec::from),
-        xmp: decoder.xmp_data().map(first_packet),
-        iptc: bare_iptc(&resources),
-    })
+    let profile = Exif::of(decoder.exif_data()).profile(image.icc_profile.as_deref());
+    canvas.add_rows(
+        &image.data,
+        &mut Converter::new(model, Alpha::None, profile.as_ref()),
+    )?;
+    Ok(canvas)
 }
 
 pub(super) fn open(bytes: &[u8]) -> Result<Decoder<'_>> {
@@ -91,8 +82,6 @@ pub(super) fn open(bytes: &[u8]) -> Result<Decoder<'_>> {
 
 /// What can be told about truncation before anything is allocated.
 fn may_be_whole(decoder: &Decoder, bytes: &[u8], area: u64) -> bool {
-    const START_OF_SCAN: u8 = 0xDA;
-    const END_OF_IMAGE: u8 = 0xD9;
     if decoder.is_arithmetic() {
         // An arithmetic decoder never runs out of input, so only the end marker tells.
         let last = bytes
@@ -108,6 +97,7 @@ fn may_be_whole(decoder: &Decoder, bytes: &[u8], area: u64) -> bool {
 pub(super) fn fault(error: JpegError) -> PictureErrorKind {
     match error {
         JpegError::UnexpectedEof => PictureErrorKind::cut_short(),
+        JpegError::AllocationFailed { bytes, .. } => PictureErrorKind::out_of_memory(bytes),
         JpegError::Unsupported(_) | JpegError::LimitExceeded { .. } => {
             PictureErrorKind::variant("JPEG", error)
         }

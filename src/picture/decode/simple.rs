@@ -4,14 +4,16 @@ use std::io::Cursor;
 
 use image::codecs::gif::GifDecoder;
 use image::metadata::Orientation;
-use image::{DynamicImage, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
+use image::{ColorType, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 use moxcms::ColorProfile;
 
-use super::{Raster, Result};
-use crate::picture::color::{Alpha, Converter, Model, icc_profile};
+use super::canvas::{Canvas, Header, Request};
+use crate::picture::budget::{joined, zeros};
+use crate::picture::color::{Converter, icc_profile};
+use crate::picture::error::{PictureErrorKind, Result};
 use crate::picture::format::Format;
-use crate::picture::limits::{MAX_BLOCK_BYTES, checked_area, room_to_decode};
-use crate::picture::{Embedded, PictureErrorKind};
+use crate::picture::limits::MAX_BLOCK_BYTES;
+use crate::picture::metadata::MetadataBlocks;
 
 /// More than LZW or run lengths can pack into a byte.
 const MAX_PIXELS_A_BYTE: u64 = 4096;
@@ -19,7 +21,12 @@ const MAX_PIXELS_A_BYTE: u64 = 4096;
 /// Up to this area, a file may leave most of its canvas unpainted.
 const SMALL_AREA: u64 = 4096 * 4096;
 
-pub(super) fn decode(bytes: &[u8], format: ImageFormat, name: &'static str) -> Result<Raster> {
+pub(super) fn decode(
+    bytes: &[u8],
+    request: Request,
+    format: ImageFormat,
+    name: &'static str,
+) -> Result<Canvas> {
     let fault = |error| match error {
         ImageError::IoError(error) => PictureErrorKind::unreadable(error),
         ImageError::Unsupported(error) => PictureErrorKind::variant(name, error),
@@ -29,7 +36,7 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat, name: &'static str) -> R
         .into_decoder()
         .map_err(fault)?;
     let size = decoder.dimensions();
-    let area = checked_area(size.0, size.1)?;
+    let area = request.limits.area(size)?;
     if area > SMALL_AREA.max(bytes.len() as u64 * MAX_PIXELS_A_BYTE) {
         return Err(PictureErrorKind::damaged(
             "it states a size that its length cannot hold",
@@ -39,7 +46,13 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat, name: &'static str) -> R
     let mut limits = Limits::default();
     limits.max_alloc = Some(decoder.total_bytes() + MAX_BLOCK_BYTES as u64);
     decoder.set_limits(limits).map_err(fault)?;
-    let memory = room_to_decode(2 * decoder.total_bytes() + 3 * area)?;
+    let header = Header {
+        size,
+        divisor: 1,
+        orientation: Orientation::NoTransforms,
+        memory: 2 * decoder.total_bytes() + area,
+    };
+    let mut canvas = Canvas::new(request, header)?;
     let profile = match format {
         ImageFormat::Bmp => bmp_profile(bytes),
         _ => decoder
@@ -49,23 +62,21 @@ pub(super) fn decode(bytes: &[u8], format: ImageFormat, name: &'static str) -> R
             .as_deref()
             .and_then(icc_profile),
     };
-    let mut image = DynamicImage::from_decoder(decoder).map_err(fault)?;
+    let (color, mut samples) = (decoder.color_type(), zeros(decoder.total_bytes())?);
+    decoder.read_image(&mut samples).map_err(fault)?;
     // Many BMP writers declare an alpha channel and leave it zero. Browsers show those files opaque.
-    if let (ImageFormat::Bmp, Some(rgba)) = (format, image.as_mut_rgba8())
-        && rgba.pixels().all(|pixel| pixel[3] == 0)
+    let pixels = samples.as_chunks_mut::<4>().0;
+    if (format, color) == (ImageFormat::Bmp, ColorType::Rgba8)
+        && pixels.iter().all(|pixel| pixel[3] == 0)
     {
-        rgba.pixels_mut().for_each(|pixel| pixel[3] = 255);
+        pixels.iter_mut().for_each(|pixel| pixel[3] = 255);
     }
-    Raster::new(
-        size,
-        flatten(image, profile.as_ref())?,
-        Orientation::NoTransforms,
-        memory,
-    )
+    canvas.add_rows(&samples, &mut Converter::of_bytes(color, profile.as_ref()))?;
+    Ok(canvas)
 }
 
 /// An icon file is the first of its largest pictures. Left alone, `image` takes the last of the deepest.
-pub(super) fn decode_icon(bytes: &[u8]) -> Result<Raster> {
+pub(super) fn decode_icon(bytes: &[u8], request: Request) -> Result<Canvas> {
     let largest = || {
         let (header, rest) = bytes.split_first_chunk::<6>()?;
         let entries = rest.as_chunks::<16>().0.get(..usize::from(header[4]))?;
@@ -88,56 +99,18 @@ pub(super) fn decode_icon(bytes: &[u8]) -> Result<Raster> {
     };
     let (entry, data) = largest().ok_or_else(PictureErrorKind::cut_short)?;
     if matches!(Format::of(data), Ok(Format::Png)) {
-        return super::png::decode(data);
+        return super::png::decode(data, request);
     }
-    let alone = [
-        &[0, 0, 1, 0, 1, 0],
-        &entry[..12],
-        &22u32.to_le_bytes(),
-        data,
-    ]
-    .concat();
-    decode(&alone, ImageFormat::Ico, "ICO")
+    let header = [&[0, 0, 1, 0, 1, 0], &entry[..12], &22u32.to_le_bytes()].concat();
+    decode(&joined(&header, data)?, request, ImageFormat::Ico, "ICO")
 }
 
-pub(super) fn gif_embedded(bytes: &[u8]) -> Option<Embedded> {
-    let xmp = GifDecoder::new(Cursor::new(bytes))
-        .ok()?
-        .xmp_metadata()
-        .ok()?;
-    Some(Embedded {
-        xmp,
-        ..Embedded::default()
+pub(super) fn gif_metadata(bytes: &[u8]) -> Option<MetadataBlocks> {
+    let mut decoder = GifDecoder::new(Cursor::new(bytes)).ok()?;
+    Some(MetadataBlocks {
+        xmp: Vec::from_iter(decoder.xmp_metadata().ok()?),
+        ..MetadataBlocks::default()
     })
-}
-
-/// An image's pixels as sRGB over white.
-pub(in crate::picture) fn flatten(
-    image: DynamicImage,
-    profile: Option<&ColorProfile>,
-) -> Result<Vec<u8>> {
-    let (width, color) = (image.width(), image.color());
-    let model = if color.has_color() {
-        Model::Rgb
-    } else {
-        Model::Grey
-    };
-    let alpha = if color.has_alpha() {
-        Alpha::Straight
-    } else {
-        Alpha::None
-    };
-    if color.bytes_per_pixel() == color.channel_count() {
-        let length = width as usize * image.height() as usize * usize::from(color.channel_count());
-        let mut samples = image.into_bytes();
-        samples.truncate(length);
-        Converter::new(model, alpha, profile).convert_owned(samples, width)
-    } else {
-        let samples = image.into_rgba16();
-        let length = width as usize * samples.height() as usize * 4;
-        Converter::new(Model::Rgb, Alpha::Straight, profile)
-            .convert_rows(&samples.as_raw()[..length], width)
-    }
 }
 
 /// The profile that a `BITMAPV5HEADER` embeds, which `image` does not hand over.

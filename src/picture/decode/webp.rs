@@ -4,15 +4,16 @@ use std::io::Cursor;
 
 use image_webp::{DecodingError, WebPDecoder};
 
-use super::{Raster, Result, exif_orientation};
-use crate::picture::color::{Alpha, Converter, Model, icc_profile};
-use crate::picture::embedded::bare_exif;
-use crate::picture::limits::{checked_area, room_to_decode};
-use crate::picture::{Embedded, PictureErrorKind};
+use super::canvas::{Canvas, Header, Request};
+use super::exif::Exif;
+use crate::picture::budget::zeros;
+use crate::picture::color::{Alpha, Converter, Model};
+use crate::picture::error::{PictureErrorKind, Result};
+use crate::picture::metadata::{MetadataBlocks, bare_exif};
 
 type Decoder<'a> = WebPDecoder<Cursor<&'a [u8]>>;
 
-pub(super) fn decode(bytes: &[u8]) -> Result<Raster> {
+pub(super) fn decode(bytes: &[u8], request: Request) -> Result<Canvas> {
     // The lossy decoder makes up the last bytes if they are missing, so ask the container.
     let stated = bytes
         .get(4..)
@@ -22,39 +23,37 @@ pub(super) fn decode(bytes: &[u8]) -> Result<Raster> {
         return Err(PictureErrorKind::cut_short());
     }
     let mut decoder = open(bytes)?;
-    let (width, height) = decoder.dimensions();
-    let area = checked_area(width, height)?;
-    // At worst a frame, the animation's canvas, the samples and the output.
-    let memory = room_to_decode(area * 15)?;
-    let profile = decoder
-        .icc_profile()
-        .ok()
-        .flatten()
-        .as_deref()
-        .and_then(icc_profile);
+    let size = decoder.dimensions();
+    let area = request.limits.area(size)?;
+    let exif = exif(&mut decoder);
+    let exif = Exif::of(exif.as_deref());
+    let header = Header {
+        size,
+        divisor: 1,
+        orientation: exif.orientation(),
+        // At worst a frame, the animation's canvas and the samples.
+        memory: 12 * area,
+    };
+    let mut canvas = Canvas::new(request, header)?;
+    let profile = exif.profile(decoder.icc_profile().ok().flatten().as_deref());
     let alpha = if decoder.has_alpha() {
         Alpha::Straight
     } else {
         Alpha::None
     };
     let mut converter = Converter::new(Model::Rgb, alpha, profile.as_ref());
-    let mut samples = vec![0; area as usize * converter.channels()];
+    let mut samples = zeros(area * converter.channels() as u64)?;
     decoder.read_image(&mut samples).map_err(fault)?;
-    let orientation = exif_orientation(exif(&mut decoder).as_deref());
-    Raster::new(
-        (width, height),
-        converter.convert_owned(samples, width)?,
-        orientation,
-        memory,
-    )
+    canvas.add_rows(&samples, &mut converter)?;
+    Ok(canvas)
 }
 
-pub(super) fn embedded(bytes: &[u8]) -> Option<Embedded> {
+pub(super) fn metadata(bytes: &[u8]) -> Option<MetadataBlocks> {
     let mut decoder = open(bytes).ok()?;
-    Some(Embedded {
+    Some(MetadataBlocks {
         exif: exif(&mut decoder),
-        xmp: decoder.xmp_metadata().ok().flatten(),
-        iptc: None,
+        xmp: Vec::from_iter(decoder.xmp_metadata().ok().flatten()),
+        ..MetadataBlocks::default()
     })
 }
 

@@ -26,7 +26,7 @@ fn jpegs() -> Vec<Vec<u8>> {
         .into()
 }
 
-fn files() -> Vec<Vec<u8>> {
+pub(super) fn files() -> Vec<Vec<u8>> {
     use ImageFormat::{Bmp, Gif, Ico, Png, Tiff, WebP};
     [Png, WebP, Gif, Tiff, Bmp, Ico]
         .map(|format| encode(scene(32, 24), format))
@@ -63,6 +63,17 @@ fn a_jpeg_that_ends_in_zeros_is_cut_short_unless_it_is_whole() {
                 .contains("cut short")
         );
         assert_eq!(decode(&padded(file.len())), decode(&file));
+    }
+}
+
+#[test]
+fn a_file_that_lacks_only_its_end_marker_is_whole() {
+    let [baseline, progressive, _] = jpegs().try_into().unwrap();
+    let png = encode(scene(32, 24), ImageFormat::Png);
+    for (file, marker) in [(baseline, 2), (progressive, 2), (png, 12)] {
+        for missing in 1..=marker {
+            assert_eq!(decode(&file[..file.len() - missing]), decode(&file));
+        }
     }
 }
 

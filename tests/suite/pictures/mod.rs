@@ -3,6 +3,7 @@
 mod damage;
 mod encodings;
 mod geometry;
+mod limits;
 #[cfg(feature = "library")]
 mod metadata;
 mod public_files;

@@ -185,3 +185,68 @@ fn the_thumbnail_of_a_raw_file_is_no_picture() {
             .contains("camera RAW")
     );
 }
+
+#[test]
+fn white_is_the_top_of_the_range_that_the_samples_fill() {
+    const MAX: u16 = 281;
+    let shorts = |values: [u16; 3]| (16, 1, values.map(u16::to_le_bytes).concat());
+    let longs = |values: [i32; 3]| (32, 2, values.map(i32::to_le_bytes).concat());
+    let floats = |values: [f32; 3]| (32, 3, values.map(f32::to_le_bytes).concat());
+    for ((bits, format, data), max, expected) in [
+        (shorts([0, 819, 4095]), 4095, [0, 51, 255]),
+        (shorts([0, 3277, 16383]), 16383, [0, 51, 255]),
+        // The tag is wrong, and then it only reports the brightest pixel.
+        (shorts([0, 13107, 65535]), 255, [0, 51, 255]),
+        (shorts([0, 257, 13107]), 13107, [0, 1, 51]),
+        (longs([0, 51, 255]), 0, [0, 51, 255]),
+        (longs([0, 13107, 65535]), 0, [0, 51, 255]),
+        (longs([i32::MIN, 0, i32::MAX]), 0, [0, 128, 255]),
+        (floats([0.0, 0.2, 1.0]), 0, [0, 51, 255]),
+        (floats([0.2, 0.4, 90.0]), 0, [51, 102, 255]),
+        (floats([-3.0, 51.0, 261.0]), 0, [0, 51, 255]),
+        (floats([f32::NAN, 13107.0, 65535.0]), 0, [0, 51, 255]),
+    ] {
+        let tags: Tags = &[
+            (MODEL, &[1]),
+            (BITS, &[bits]),
+            (339, &[format]),
+            (MAX, &[max]),
+        ];
+        let image = decode(&tiff(3, 1, tags, &data));
+        assert_eq!([0, 1, 2].map(|x| image[(x, 0)][0]), expected, "{data:?}");
+    }
+}
+
+#[test]
+fn a_camera_may_name_adobe_rgb_in_place_of_a_profile() {
+    // At offset 8 a colour, at 12 the EXIF directory and at 42 the interoperability directory.
+    let marked = |space: u8, index: &[u8]| {
+        let data = [
+            &b"\x64\x96\x32\0\x02\0\x01\xA0\x03\0\x01\0\0\0"[..],
+            &[space, if space == 255 { 255 } else { 0 }, 0, 0],
+            b"\x05\xA0\x04\0\x01\0\0\0\x2A\0\0\0\0\0\0\0\x01\0\x01\0\x02\0\x04\0\0\0",
+            index,
+            &[0; 5],
+        ];
+        tiff(
+            1,
+            1,
+            &[(MODEL, &[2]), (SAMPLES, &[3]), (34665, &[12])],
+            &data.concat(),
+        )
+    };
+    let (stored, converted) = ([100, 150, 50], [66, 151, 34]);
+    let jpeg = encode(RgbImage::from_pixel(1, 1, Rgb(stored)), ImageFormat::Jpeg);
+    for (space, index, expected) in [
+        (255, b"R03", converted),
+        (2, b"R98", converted),
+        (255, b"R98", stored),
+        (1, b"R03", stored),
+    ] {
+        let tiff = marked(space, index);
+        for file in [with_segment(&jpeg, 0xE1, &[b"Exif\0\0", &tiff]), tiff] {
+            let (seen, expected) = (decode(&file), RgbImage::from_pixel(1, 1, Rgb(expected)));
+            assert!(difference(&seen, &expected) < 2.0, "{space}: {seen:?}");
+        }
+    }
+}

@@ -6,9 +6,9 @@ use tiff::TiffError;
 use tiff::decoder::{Decoder, DecodingResult, Limits};
 use tiff::tags::Tag;
 
-use super::super::{Result, jpeg};
-use super::directory::{Directory, Entry, Writer};
-use crate::picture::PictureErrorKind;
+use crate::picture::decode::directory::{Directory, Entry, Writer};
+use crate::picture::decode::jpeg;
+use crate::picture::error::{PictureErrorKind, Result};
 
 const UNCOMPRESSED: u32 = 1;
 const JPEG: u32 = 7;
@@ -24,7 +24,7 @@ pub(super) struct Coding<'a> {
     /// The pixels in a chunk's row, with any padding.
     width: usize,
     /// The samples that a chunk has for each pixel.
-    samples: usize,
+    pub samples: usize,
     pub bits: usize,
 }
 
@@ -75,6 +75,14 @@ impl<'a> Coding<'a> {
 
     pub fn is_unsigned(&self) -> bool {
         self.sample_format == 1
+    }
+
+    pub fn is_signed(&self) -> bool {
+        self.sample_format == 2
+    }
+
+    pub fn is_float(&self) -> bool {
+        self.sample_format == 3
     }
 
     pub fn row_bytes(&self) -> usize {
@@ -179,60 +187,52 @@ impl<'a> Coding<'a> {
 }
 
 impl Chunk {
-    /// A row as it is stored, if its samples are bytes.
-    pub fn byte_row(&self, row: usize) -> Option<&[u8]> {
+    /// The samples from the start of a row, if they are bytes.
+    pub fn byte_row(&self, row: usize) -> &[u8] {
         match &self.values {
-            DecodingResult::U8(values) if self.bits == 8 => values.get(row * self.stride..),
-            _ => None,
+            DecodingResult::U8(values) => values.get(row * self.stride..).unwrap_or_default(),
+            _ => &[],
         }
     }
 
-    /// Writes a row's samples, stretched to 16 bits, to as many places as there are.
-    pub fn wide_row<'a>(&self, row: usize, places: impl Iterator<Item = &'a mut u16>) {
-        fn fill<'a, T: Copy>(
-            values: &[T],
-            places: impl Iterator<Item = &'a mut u16>,
-            widen: impl Fn(T) -> u16,
-        ) {
-            places
-                .zip(values)
-                .for_each(|(place, value)| *place = widen(*value));
-        }
-        let real = |value: f64| (value * 65535.0 + 0.5) as u16;
+    /// Pairs a row's samples with `places`, for as long as there are both.
+    pub fn zip_row<P>(
+        &self,
+        row: usize,
+        places: impl Iterator<Item = P>,
+        mut take: impl FnMut(P, f64),
+    ) {
         let row = row * self.stride..(row + 1) * self.stride;
+        macro_rules! zip {
+            ($values:ident, $number:expr) => {
+                (places.zip(&$values[row])).for_each(|(place, &value)| take(place, $number(value)))
+            };
+        }
         match &self.values {
-            DecodingResult::U8(values) if self.bits == 8 => {
-                fill(&values[row], places, |value| u16::from(value) * 257)
-            }
-            DecodingResult::U8(values) => {
-                let (values, max) = (&values[row], (1u64 << self.bits) - 1);
+            DecodingResult::U8(values) if self.bits != 8 => {
+                let (values, mask) = (&values[row], (1u32 << self.bits) - 1);
                 for (place, index) in places.zip(0..self.length) {
                     let (first, end) = (index * self.bits, (index + 1) * self.bits);
                     let bytes = values[first / 8..end.div_ceil(8)]
                         .iter()
-                        .fold(0, |bytes, &byte| bytes << 8 | u64::from(byte));
-                    let value = bytes >> (end.next_multiple_of(8) - end) & max;
-                    *place = ((value * 0xFFFF + max / 2) / max) as u16;
+                        .fold(0, |bytes, &byte| bytes << 8 | u32::from(byte));
+                    take(
+                        place,
+                        f64::from(bytes >> (end.next_multiple_of(8) - end) & mask),
+                    );
                 }
             }
-            DecodingResult::U16(values) => fill(&values[row], places, |value| value),
-            DecodingResult::U32(values) => fill(&values[row], places, |value| (value >> 16) as u16),
-            DecodingResult::U64(values) => fill(&values[row], places, |value| (value >> 48) as u16),
-            DecodingResult::I8(values) => fill(&values[row], places, |value| {
-                u16::from(value as u8 ^ 0x80) * 257
-            }),
-            DecodingResult::I16(values) => {
-                fill(&values[row], places, |value| value as u16 ^ 0x8000)
-            }
-            DecodingResult::I32(values) => {
-                fill(&values[row], places, |value| (value >> 16) as u16 ^ 0x8000)
-            }
-            DecodingResult::I64(values) => {
-                fill(&values[row], places, |value| (value >> 48) as u16 ^ 0x8000)
-            }
-            DecodingResult::F16(values) => fill(&values[row], places, |value| real(value.into())),
-            DecodingResult::F32(values) => fill(&values[row], places, |value| real(value.into())),
-            DecodingResult::F64(values) => fill(&values[row], places, real),
+            DecodingResult::U8(values) => zip!(values, f64::from),
+            DecodingResult::U16(values) => zip!(values, f64::from),
+            DecodingResult::U32(values) => zip!(values, f64::from),
+            DecodingResult::U64(values) => zip!(values, |value| value as f64),
+            DecodingResult::I8(values) => zip!(values, f64::from),
+            DecodingResult::I16(values) => zip!(values, f64::from),
+            DecodingResult::I32(values) => zip!(values, f64::from),
+            DecodingResult::I64(values) => zip!(values, |value| value as f64),
+            DecodingResult::F16(values) => zip!(values, f64::from),
+            DecodingResult::F32(values) => zip!(values, f64::from),
+            DecodingResult::F64(values) => zip!(values, f64::from),
         }
     }
 }

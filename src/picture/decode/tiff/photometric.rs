@@ -3,11 +3,11 @@
 use moxcms::{ColorProfile, Lab, Matrix3f, ToneReprCurve};
 use tiff::tags::Tag;
 
-use super::super::Result;
 use super::chunk::Coding;
-use super::directory::Directory;
-use crate::picture::PictureErrorKind;
-use crate::picture::color::{Alpha, Converter, Model, icc_profile};
+use crate::picture::color::{Alpha, Converter, Model};
+use crate::picture::decode::directory::Directory;
+use crate::picture::decode::exif::Exif;
+use crate::picture::error::{PictureErrorKind, Result};
 
 pub(super) const YCBCR: u16 = 6;
 
@@ -46,7 +46,7 @@ pub(super) struct Wide {
 
 impl Photometric {
     pub fn new(page: &Directory, coding: &Coding, samples: usize, is_planar: bool) -> Result<Self> {
-        let mut profile = page.bytes(Tag::IccProfile).and_then(icc_profile);
+        let mut profile = Exif(Some(*page)).profile(page.bytes(Tag::IccProfile));
         let (model, step) = match page.number(Tag::PhotometricInterpretation) {
             Some(0) => (Model::Grey, Step::Invert),
             Some(1) => (Model::Grey, Step::Nothing),

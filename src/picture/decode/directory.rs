@@ -10,7 +10,7 @@ const LONG: u16 = 4;
 
 /// A directory, borrowed from its file. Whatever points outside the file reads as missing.
 #[derive(Clone, Copy)]
-pub(in crate::picture::decode) struct Directory<'a> {
+pub(super) struct Directory<'a> {
     file: &'a [u8],
     order: ByteOrder,
     /// The bytes in an offset: 4, or 8 in BigTIFF.
@@ -89,12 +89,12 @@ impl<'a> Directory<'a> {
         .next()
     }
 
-    pub(super) fn next(&self) -> Option<Self> {
+    pub fn next(&self) -> Option<Self> {
         self.at(self.next)
     }
 
     /// Another directory of the same file.
-    pub(super) fn at(&self, offset: u64) -> Option<Self> {
+    pub fn at(&self, offset: u64) -> Option<Self> {
         let rest = self
             .file
             .get(usize::try_from(offset).ok().filter(|&offset| offset > 0)?..)?;
@@ -111,15 +111,20 @@ impl<'a> Directory<'a> {
         })
     }
 
+    /// The directory that a tag points to.
+    pub fn child(&self, tag: Tag) -> Option<Self> {
+        self.at(self.number(tag)?)
+    }
+
     fn entry_size(&self) -> usize {
         4 + 2 * self.word
     }
 
-    pub(super) fn order(&self) -> ByteOrder {
+    pub fn order(&self) -> ByteOrder {
         self.order
     }
 
-    pub(super) fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
+    pub fn entries(&self) -> impl Iterator<Item = Entry<'a>> + use<'a> {
         let Self {
             file, order, word, ..
         } = *self;
@@ -142,12 +147,12 @@ impl<'a> Directory<'a> {
         self.entries().find(|entry| entry.tag == tag.to_u16())
     }
 
-    pub(super) fn bytes(&self, tag: Tag) -> Option<&'a [u8]> {
+    pub fn bytes(&self, tag: Tag) -> Option<&'a [u8]> {
         Some(self.entry(tag)?.values)
     }
 
     /// A tag's unsigned integers.
-    pub(super) fn numbers(&self, tag: Tag) -> impl Iterator<Item = u64> + use<'a> {
+    pub fn numbers(&self, tag: Tag) -> impl Iterator<Item = u64> + use<'a> {
         let order = self.order;
         let values = self
             .entry(tag)
@@ -158,7 +163,7 @@ impl<'a> Directory<'a> {
             .map(move |value| order.read(value))
     }
 
-    pub(super) fn number<T: TryFrom<u64>>(&self, tag: Tag) -> Option<T> {
+    pub fn number<T: TryFrom<u64>>(&self, tag: Tag) -> Option<T> {
         self.numbers(tag).next()?.try_into().ok()
     }
 }
