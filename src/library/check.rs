@@ -29,7 +29,7 @@ impl Library {
     /// It takes a path because a damaged library may not open.
     pub fn check(path: impl AsRef<Path>) -> Result<Health, LibraryError> {
         let path = path.as_ref();
-        let (index, problems) = verified(path)?;
+        let (_, problems) = verified(path)?;
         let mut health = Health {
             photos: 0,
             problems,
@@ -37,10 +37,10 @@ impl Library {
         if !health.problems.is_empty() {
             return Ok(health);
         }
-        let library = Self::on(path, index, home::directory(path)?)?;
+        let library = Self::open(path)?;
         let searcher = library.searcher();
         let mut entries = entries::load(&searcher).map_err(library.failed())?;
-        let mut report = |entry: &entries::Entry, problem: &dyn std::fmt::Display| {
+        let mut report = |entry: &entries::IndexedFile, problem: &dyn std::fmt::Display| {
             health
                 .problems
                 .push(format!("{}: {problem}", entry.location.path().display()));
@@ -53,7 +53,11 @@ impl Library {
         }
         entries.sort_unstable_by_key(|entry| entry.address);
         for entry in &entries {
-            let record = library.signature(&searcher, entry.address);
+            let record = library.signatures(&searcher, entry.address).inspect(|all| {
+                if all.contains(&None) != entry.lacks_signature {
+                    report(entry, &"it has lost a signature");
+                }
+            });
             match record.and_then(|_| library.record(&searcher, entry.address)) {
                 Ok(record) if record.id() == entry.id() => {}
                 Ok(_) => report(entry, &"it has another photo's record"),

@@ -3,7 +3,7 @@
 use std::fs::{self, Metadata};
 use std::io;
 use std::path::Path;
-use std::time::{SystemTime, UNIX_EPOCH};
+use std::time::{Duration, SystemTime, UNIX_EPOCH};
 
 use serde::{Deserialize, Serialize};
 
@@ -13,6 +13,10 @@ pub(super) struct Stamp {
     pub size: u64,
     /// Nanoseconds since 1970.
     pub modified: i64,
+    /// When the file's inode last changed, which no program can set back. Where the system does not
+    /// tell that, it is when the file was created.
+    #[serde(default)]
+    pub changed: i64,
 }
 
 impl Stamp {
@@ -20,6 +24,7 @@ impl Stamp {
         Self {
             size: metadata.len(),
             modified: metadata.modified().map_or(0, nanoseconds),
+            changed: changed(metadata),
         }
     }
 
@@ -28,6 +33,21 @@ impl Stamp {
         let file = fs::metadata(path).ok().filter(Metadata::is_file);
         file.as_ref().map(Self::of)
     }
+}
+
+fn changed(metadata: &Metadata) -> i64 {
+    #[cfg(unix)]
+    {
+        use std::os::unix::fs::MetadataExt;
+        (metadata.ctime().wrapping_mul(1_000_000_000)).wrapping_add(metadata.ctime_nsec())
+    }
+    #[cfg(not(unix))]
+    metadata.created().map_or(0, nanoseconds)
+}
+
+/// The number of a file on its drive, or 0 where files have none.
+pub(super) fn inode(metadata: &Metadata) -> u64 {
+    numbers(metadata).map_or(0, |(_, inode)| inode)
 }
 
 fn nanoseconds(time: SystemTime) -> i64 {
@@ -47,7 +67,7 @@ impl FileKey {
     pub fn new<P: AsRef<Path>>(metadata: &Metadata, real: impl FnOnce() -> P) -> Self {
         use xxhash_rust::xxh3::xxh3_64;
         // Some network file systems give out a number twice, so the stamp counts too.
-        let Stamp { size, modified } = Stamp::of(metadata);
+        let Stamp { size, modified, .. } = Stamp::of(metadata);
         let (device, file) = match numbers(metadata) {
             Some((device, inode)) if inode != 0 => (device, inode),
             _ => (0, xxh3_64(real().as_ref().as_os_str().as_encoded_bytes())),
@@ -144,6 +164,48 @@ pub(super) fn is_hidden(metadata: &Metadata) -> bool {
         let _ = metadata;
         false
     }
+}
+
+/// Whether a file is a placeholder of OneDrive, iCloud or the like, which reading would download.
+pub(super) fn is_in_cloud(metadata: &Metadata) -> bool {
+    #[cfg(windows)]
+    {
+        // FILE_ATTRIBUTE_OFFLINE, _RECALL_ON_OPEN and _RECALL_ON_DATA_ACCESS.
+        const ELSEWHERE: u32 = 0x1000 | 0x4_0000 | 0x40_0000;
+        std::os::windows::fs::MetadataExt::file_attributes(metadata) & ELSEWHERE != 0
+    }
+    #[cfg(target_os = "macos")]
+    {
+        const SF_DATALESS: u32 = 0x4000_0000;
+        std::os::macos::fs::MetadataExt::st_flags(metadata) & SF_DATALESS != 0
+    }
+    #[cfg(not(any(windows, target_os = "macos")))]
+    {
+        let _ = metadata;
+        false
+    }
+}
+
+/// Whether Windows refused a file because another program, such as a virus scanner, has it open.
+pub(super) fn is_in_use(error: &io::Error) -> bool {
+    const ERROR_SHARING_VIOLATION: i32 = 32;
+    const ERROR_LOCK_VIOLATION: i32 = 33;
+    let code = error.raw_os_error();
+    cfg!(windows) && matches!(code, Some(ERROR_SHARING_VIOLATION | ERROR_LOCK_VIOLATION))
+}
+
+/// Tries `work` again for half a second, as long as it fails in a way that `may_pass`.
+pub(super) fn patiently<T, E>(
+    work: impl Fn() -> Result<T, E>,
+    may_pass: impl Fn(&E) -> bool,
+) -> Result<T, E> {
+    for _ in 0..50 {
+        match work() {
+            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(10)),
+            outcome => return outcome,
+        }
+    }
+    work()
 }
 
 /// Whether an error says that there is nothing at a path, and not that it cannot be reached.

@@ -57,7 +57,10 @@ impl Library {
         let min_score = min_score.unwrap_or(Duplicates::DEFAULT_MIN_SCORE);
         Duplicates::check(min_score)?;
         let collectors = (
-            self.field().duplicates().min_score(min_score),
+            self.descriptor(searcher, None)?
+                .field
+                .duplicates()
+                .min_score(min_score),
             DocSetCollector,
         );
         let (copies, mut others) = searcher.search(query, &collectors).map_err(self.failed())?;

@@ -1,38 +1,47 @@
 //! What a sync needs to know of every indexed photo, from the fast fields alone.
 
-use tantivy::{DocAddress, Searcher, SegmentReader, TantivyError};
+use tantivy::columnar::Column;
+use tantivy::fastfield::FastValue;
+use tantivy::{DocAddress, DocId, Searcher, SegmentReader, TantivyError};
 
 use super::disk::Stamp;
-use super::fields::{CONTENT, LOCATION, MODIFIED, ROWS, SIZE, SURROUNDINGS, VOLUME};
+use super::fields::{
+    ARRIVED, CHANGED, CONTENT, INODE, LACKS, LOCATION, MODIFIED, ROWS, SIZE, SURROUNDINGS, VOLUME,
+};
 use super::location::Location;
 use super::record;
 
 /// The fields are those of the photo's [`Record`](record::Record).
-pub(super) struct Entry {
+pub(super) struct IndexedFile {
     pub location: Location,
     pub volume: u64,
     pub stamp: Stamp,
+    pub inode: u64,
     pub content: u64,
+    #[expect(dead_code, reason = "nothing reads it yet")]
+    pub arrived: u64,
     pub surroundings: u64,
     /// The mark of each row.
     pub rows: Box<[u64]>,
+    /// Whether some descriptor has not described it.
+    pub lacks_signature: bool,
     pub address: DocAddress,
 }
 
-impl Entry {
+impl IndexedFile {
     pub fn id(&self) -> u64 {
         record::id(&self.location, self.volume)
     }
 }
 
-impl AsRef<Location> for Entry {
+impl AsRef<Location> for IndexedFile {
     fn as_ref(&self) -> &Location {
         &self.location
     }
 }
 
 /// Every entry, sorted by location and then by volume.
-pub(super) fn load(searcher: &Searcher) -> tantivy::Result<Vec<Entry>> {
+pub(super) fn load(searcher: &Searcher) -> tantivy::Result<Vec<IndexedFile>> {
     let mut entries = Vec::with_capacity(searcher.num_docs() as usize);
     for (ordinal, segment) in (0..).zip(searcher.segment_readers()) {
         load_segment(ordinal, segment, &mut entries)?;
@@ -43,15 +52,15 @@ pub(super) fn load(searcher: &Searcher) -> tantivy::Result<Vec<Entry>> {
 }
 
 /// The index in `entries` of the one at `location` on `volume`.
-pub(super) fn position(entries: &[Entry], location: &Location, volume: u64) -> Option<usize> {
-    let order = |entry: &Entry| (&entry.location, entry.volume).cmp(&(location, volume));
+pub(super) fn position(entries: &[IndexedFile], location: &Location, volume: u64) -> Option<usize> {
+    let order = |entry: &IndexedFile| (&entry.location, entry.volume).cmp(&(location, volume));
     entries.binary_search_by(order).ok()
 }
 
 fn load_segment(
     ordinal: u32,
     segment: &SegmentReader,
-    entries: &mut Vec<Entry>,
+    entries: &mut Vec<IndexedFile>,
 ) -> tantivy::Result<()> {
     let missing = || TantivyError::FieldNotFound(LOCATION.to_owned());
     let fast = segment.fast_fields();
@@ -59,6 +68,10 @@ fn load_segment(
     let (volume, size, content) = (fast.u64(VOLUME)?, fast.u64(SIZE)?, fast.u64(CONTENT)?);
     let (surroundings, rows) = (fast.u64(SURROUNDINGS)?, fast.u64(ROWS)?);
     let modified = fast.i64(MODIFIED)?;
+    // Format 1 has none of these.
+    let changed = fast.column_opt::<i64>(CHANGED)?;
+    let [inode, arrived, lacks] = [INODE, ARRIVED, LACKS].map(|name| fast.column_opt::<u64>(name));
+    let (inode, arrived, lacks) = (inode?, arrived?, lacks?);
 
     let docs = segment
         .doc_ids_alive()
@@ -74,13 +87,17 @@ fn load_segment(
         if term.is_none() || reached != term {
             return Err(missing());
         }
-        entries.push(Entry {
+        entries.push(IndexedFile {
             location: Location::from_bytes(terms.key()),
             volume: volume.first(doc).unwrap_or_default(),
             stamp: Stamp {
                 size: size.first(doc).unwrap_or_default(),
                 modified: modified.first(doc).unwrap_or_default(),
+                changed: first(&changed, doc).unwrap_or_default(),
             },
+            inode: first(&inode, doc).unwrap_or_default(),
+            arrived: first(&arrived, doc).unwrap_or_default(),
+            lacks_signature: first(&lacks, doc).is_some(),
             content: content.first(doc).unwrap_or_default(),
             surroundings: surroundings.first(doc).unwrap_or_default(),
             rows: rows.values_for_doc(doc).collect(),
@@ -88,4 +105,8 @@ fn load_segment(
         });
     }
     Ok(())
+}
+
+fn first<T: FastValue>(column: &Option<Column<T>>, doc: DocId) -> Option<T> {
+    column.as_ref()?.first(doc)
 }

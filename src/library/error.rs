@@ -28,8 +28,8 @@ pub enum LibraryError {
     #[error("another run is writing to the index in {}; wait for it to finish", .0.display())]
     Busy(PathBuf),
     #[error(
-        "the index in {} keeps its descriptor, `{own}` with the settings it was made with; to use \
-         this `{asked}`, index into another folder",
+        "the index in {} has `{own}`, and not this `{asked}` with its settings; \
+         `Library::add_descriptor` adds it",
         .path.display()
     )]
     OtherDescriptor {
@@ -37,6 +37,12 @@ pub enum LibraryError {
         own: String,
         asked: String,
     },
+    #[error("the index has no descriptor `{name}`, only {}", .known.join(", "))]
+    UnknownDescriptor { name: String, known: Vec<String> },
+    #[error("the index would be left with no descriptor; add another before you remove `{0}`")]
+    OnlyDescriptor(String),
+    #[error("cannot use {0} threads; the limit is {limit}", limit = super::SyncOptions::MAX_THREADS)]
+    TooManyThreads(usize),
     #[error("cannot read or write the index in {}: {cause}; its last commit stands", .path.display())]
     Index { path: PathBuf, cause: TantivyError },
     #[error("cannot use {}: {cause}", .path.display())]

@@ -3,11 +3,13 @@
 use std::path::Path;
 
 use serde_json::Value;
-use tantivy::TantivyDocument;
+use tantivy::query::{Query, TermQuery};
 use tantivy::schema::{
     DateOptions, FAST, Field, INDEXED, IndexRecordOption, JsonObjectOptions, OwnedValue, STORED,
     Schema, TextFieldIndexing, TextOptions,
 };
+use tantivy::{Searcher, TantivyDocument, Term};
+use xxhash_rust::xxh3::xxh3_64;
 
 use super::LibraryError;
 use super::record::Record;
@@ -34,7 +36,17 @@ pub(super) const MODIFIED: &str = "modified";
 pub(super) const SURROUNDINGS: &str = "surroundings";
 pub(super) const ROWS: &str = "rows";
 pub(super) const KEYWORD: &str = "keyword";
+pub(super) const CHANGED: &str = "changed";
+pub(super) const INODE: &str = "inode";
+pub(super) const ARRIVED: &str = "arrived";
+/// A hash of the name of each descriptor that has not described the photo.
+pub(super) const LACKS: &str = "lacks";
+
+/// The one image field of format 1. Later ones have `_` and their descriptor's name after this.
 const IMAGE: &str = "image";
+
+/// A photo's signature from each of the library's descriptors, if it has one yet.
+pub(super) type Signatures = Vec<Option<Signature>>;
 
 /// The fields that bare words search.
 pub(super) const TEXT: [&str; 6] = [
@@ -55,7 +67,10 @@ pub fn names() -> impl Iterator<Item = &'static str> {
 }
 
 /// Only `record` is stored. Every other field is derived from it, and is there to be searched.
-pub(super) fn schema(descriptor: Descriptor) -> Schema {
+///
+/// A library with another schema is still searched, and is rebuilt when it is next written to. A new
+/// field goes just before the image fields, so that a query stays good across that rebuild.
+pub(super) fn schema(descriptors: &[(String, Descriptor)]) -> Schema {
     let words = TextFieldIndexing::default()
         .set_tokenizer(WORDS)
         .set_index_option(IndexRecordOption::WithFreqsAndPositions);
@@ -82,54 +97,115 @@ pub(super) fn schema(descriptor: Descriptor) -> Schema {
     schema.add_text_field(KEYWORD, whole.set_fast("raw"));
     schema.add_f64_field("rating", FAST);
     schema.add_date_field("taken", DateOptions::from(FAST));
-    schema.add_json_field("columns", json.clone().set_fast("raw"));
-    // A schema cannot grow, so this is kept empty for whatever a later release reads from photos.
-    schema.add_json_field("spare", json.set_fast("raw"));
-    ImageField::add_unstored(&mut schema, IMAGE, descriptor);
+    schema.add_json_field("columns", json.set_fast("raw"));
+    schema.add_i64_field(CHANGED, FAST);
+    for name in [INODE, ARRIVED] {
+        schema.add_u64_field(name, FAST);
+    }
+    schema.add_u64_field(LACKS, INDEXED | FAST);
+    for (name, descriptor) in descriptors {
+        ImageField::add_unstored(&mut schema, &format!("{IMAGE}_{name}"), descriptor.clone());
+    }
     schema.build()
 }
 
+/// One of the ways in which a library describes its photos.
+#[derive(Clone, Debug, PartialEq)]
+#[non_exhaustive]
+pub struct NamedField {
+    /// What [`Search::by`](super::Search::by) calls it. That is the descriptor's name, or
+    /// `standard-2` for the second version or setting of `standard`.
+    pub name: String,
+    /// The field that holds its signatures.
+    pub field: ImageField,
+}
+
+impl NamedField {
+    /// The same with the code of `descriptor`, if that makes this field's signatures.
+    pub(super) fn with(&self, descriptor: &Descriptor) -> Option<Self> {
+        let field = self.field.clone().with_descriptor(descriptor.clone());
+        let name = self.name.clone();
+        field.ok().map(|field| Self { name, field })
+    }
+
+    pub(super) fn parts(&self) -> (String, Descriptor) {
+        (self.name.clone(), self.field.descriptor().clone())
+    }
+}
+
+#[derive(Clone)]
 pub(super) struct Fields {
-    pub image: ImageField,
+    /// There is at least one.
+    pub images: Vec<NamedField>,
     pub record: Field,
     pub id: Field,
+    pub content: Field,
     pub location: Field,
     pub columns: Field,
     pub text: Vec<Field>,
     pub filters: Vec<Field>,
-    schema: Schema,
+    pub schema: Schema,
 }
 
 impl Fields {
-    pub fn open(path: &Path, stored: &Schema) -> Result<Self, LibraryError> {
-        let image = ImageField::open(stored, IMAGE);
-        let image = image.map_err(|cause| LibraryError::index(path, cause))?;
-        let expected = schema(image.descriptor().clone());
-        let is_alike = |((_, a), (_, b)): ((Field, &tantivy::schema::FieldEntry), (Field, _))| {
-            a == b || a.name() == IMAGE
-        };
-        if stored.num_fields() != expected.num_fields()
-            || !stored.fields().zip(expected.fields()).all(is_alike)
-        {
-            return Err(LibraryError::damaged(path, "its schema is not a library's"));
+    pub fn open(path: &Path, schema: &Schema) -> Result<Self, LibraryError> {
+        let foreign = || LibraryError::damaged(path, "its schema is not a library's");
+        let mut images = Vec::new();
+        for (_, entry) in schema.fields() {
+            let Some(suffix) = entry.name().strip_prefix(IMAGE) else {
+                continue;
+            };
+            let field = ImageField::open(schema, entry.name());
+            let field = field.map_err(|cause| LibraryError::index(path, cause))?;
+            let name = suffix.strip_prefix('_');
+            let name = name.unwrap_or(field.descriptor().name()).to_owned();
+            images.push(NamedField { name, field });
         }
-        let field = |name| field(&expected, name);
+        if images.is_empty() {
+            return Err(foreign());
+        }
+        let field = |name: &str| schema.get_field(name).map_err(|_| foreign());
+        let all = |names: &[&str]| names.iter().copied().map(field).collect::<Result<_, _>>();
         Ok(Self {
-            image,
-            record: field("record"),
-            id: field(ID),
-            location: field(LOCATION),
-            columns: field("columns"),
-            text: TEXT.map(field).into(),
-            filters: FILTERS.map(field).into(),
-            schema: expected.clone(),
+            images,
+            record: field("record")?,
+            id: field(ID)?,
+            content: field(CONTENT)?,
+            location: field(LOCATION)?,
+            columns: field("columns")?,
+            text: all(&TEXT)?,
+            filters: all(&FILTERS)?,
+            schema: schema.clone(),
         })
+    }
+
+    /// Whether this release would make the same schema. Only then can documents be written.
+    pub fn is_current(&self) -> bool {
+        let (today, mut stored) = (schema(&[]), self.schema.fields());
+        today.fields().all(|field| Some(field) == stored.next())
+    }
+
+    /// Gives the code of `descriptor` to the field that has its signatures, and names that field.
+    pub fn adopt(&mut self, descriptor: &Descriptor) -> Option<String> {
+        self.images.iter_mut().find_map(|image| {
+            *image = image.with(descriptor)?;
+            Some(image.name.clone())
+        })
+    }
+
+    pub fn count_lacking(&self, searcher: &Searcher, image: &NamedField) -> tantivy::Result<u64> {
+        // In format 1 every photo has its one signature.
+        let Ok(lacks) = self.schema.get_field(LACKS) else {
+            return Ok(0);
+        };
+        let term = Term::from_field_u64(lacks, xxh3_64(image.name.as_bytes()));
+        Ok(TermQuery::new(term, IndexRecordOption::Basic).count(searcher)? as u64)
     }
 
     pub fn document(
         &self,
         record: &Record,
-        signature: &Signature,
+        signatures: &[Option<Signature>],
     ) -> Result<TantivyDocument, LibraryError> {
         let field = |name| field(&self.schema, name);
         let (caption, columns) = record.labels();
@@ -138,7 +214,10 @@ impl Fields {
         doc.add_text(self.record, json);
         doc.add_bytes(self.location, record.location.bytes());
         doc.add_i64(field(MODIFIED), record.stamp.modified);
+        doc.add_i64(field(CHANGED), record.stamp.changed);
         let numbers = [
+            (INODE, record.inode),
+            (ARRIVED, record.arrived),
             (ID, record.id()),
             (CONTENT, record.content),
             (VOLUME, record.volume),
@@ -178,7 +257,12 @@ impl Fields {
                 .map(|(name, cell)| (name, searchable(cell)));
             doc.add_object(self.columns, columns.collect());
         }
-        self.image.put(&mut doc, signature)?;
+        for (place, image) in self.images.iter().enumerate() {
+            match signatures.get(place) {
+                Some(Some(signature)) => image.field.put(&mut doc, signature)?,
+                _ => doc.add_u64(field(LACKS), xxh3_64(image.name.as_bytes())),
+            }
+        }
         Ok(doc)
     }
 }

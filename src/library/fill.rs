@@ -10,7 +10,8 @@ use super::{Library, LibraryError};
 use crate::signature::Signature;
 
 impl Library {
-    /// Adds photos from their paths, keywords and ready signatures, with no files behind them. The
+    /// Adds photos from their paths, keywords and ready signatures of the first descriptor,
+    /// with no files behind them. The
     /// paths must be absolute, distinct and new.
     pub fn fill(
         &self,
@@ -25,7 +26,7 @@ impl Library {
                 keywords,
                 ..Caption::default()
             };
-            writer.add(self.fields.document(&record, &signature)?)?;
+            writer.add(&record, &[Some(signature)])?;
         }
         writer.finish()
     }

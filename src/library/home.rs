@@ -1,20 +1,20 @@
 //! The library's own folder: is it ours, and can this release read it?
 
 use std::fs;
-use std::io::{ErrorKind, Write};
+use std::io::{self, ErrorKind, Write};
 use std::path::Path;
 
 use serde::Deserialize;
-use tantivy::directory::{INDEX_WRITER_LOCK, MmapDirectory};
 use tantivy::{Directory, Index};
 
+use super::directory::{LibraryDirectory, WriteLock};
 use super::{LibraryError, fields, words};
 use crate::describe::Descriptor;
 use crate::store;
 
 /// The version of everything that a library stores: the schema, its tokenizers, the stored record,
 /// the commit payload and the list of skipped files.
-const FORMAT: u32 = 1;
+const FORMAT: u32 = 2;
 
 /// Written before anything else, so a folder without it is never touched.
 const MARKER: &str = "likeness.json";
@@ -27,11 +27,11 @@ struct Marker {
     format: u32,
 }
 
-pub(super) fn open(path: &Path) -> Result<(Index, MmapDirectory), LibraryError> {
+pub(super) fn open(path: &Path) -> Result<(Index, LibraryDirectory), LibraryError> {
     if is_vacant(path)? {
         return Err(LibraryError::NotFound(path.to_owned()));
     }
-    let directory = directory(path)?;
+    let directory = LibraryDirectory::open(path)?;
     let index = store::open(directory.clone());
     let index = index.map_err(|cause| LibraryError::unopened(path, cause))?;
     words::register(index.tokenizers());
@@ -48,22 +48,26 @@ pub(super) fn create_if_vacant(
     let io = LibraryError::io(path);
     fs::create_dir_all(path).map_err(io)?;
     let mut marker = fs::File::create(path.join(MARKER)).map_err(io)?;
-    writeln!(marker, "{{\"format\":{FORMAT}}}").map_err(io)?;
+    marker.write_all(marker_text().as_bytes()).map_err(io)?;
     marker.sync_all().map_err(io)?;
 
-    let directory = directory(path)?;
-    let lock = directory.acquire_lock(&INDEX_WRITER_LOCK);
-    let _lock = lock.map_err(|cause| LibraryError::index(path, cause))?;
+    let lock = WriteLock::take(path)?;
     if is_vacant(path)? {
-        let builder = Index::builder().schema(fields::schema(descriptor()));
-        store::open_or_create(builder, directory)
+        let descriptor = descriptor();
+        let schema = fields::schema(&[(descriptor.name().to_owned(), descriptor)]);
+        store::open_or_create(Index::builder().schema(schema), lock.directory())
             .map_err(|cause| LibraryError::index(path, cause))?;
     }
     Ok(())
 }
 
-pub(super) fn directory(path: &Path) -> Result<MmapDirectory, LibraryError> {
-    MmapDirectory::open(path).map_err(|cause| LibraryError::index(path, cause))
+/// Says that the library has this release's format, which keeps earlier releases out.
+pub(super) fn mark(directory: &LibraryDirectory) -> io::Result<()> {
+    directory.atomic_write(Path::new(MARKER), marker_text().as_bytes())
+}
+
+fn marker_text() -> String {
+    format!("{{\"format\":{FORMAT}}}\n")
 }
 
 /// Whether a library could be created here. If not, there is one that this release can read.

@@ -8,6 +8,7 @@ use std::path::{Component, MAIN_SEPARATOR, Path, PathBuf};
 
 use bstr::{ByteSlice, ByteVec};
 use serde::{Deserialize, Serialize};
+use unicode_normalization::UnicodeNormalization;
 
 const SEPARATOR: u8 = MAIN_SEPARATOR as u8;
 
@@ -26,7 +27,10 @@ enum Spelling {
 
 impl Location {
     pub fn new(path: &Path) -> Self {
-        Self::from_bytes(&Vec::from_path_lossy(path))
+        let bytes = Vec::from_path_lossy(path);
+        // Windows gives a long path back as `\\?\C:\…`, and the standard library adds that itself.
+        let plain = (bytes.strip_prefix(br"\\?\")).filter(|rest| rest.get(1) == Some(&b':'));
+        Self::from_bytes(plain.filter(|_| cfg!(windows)).unwrap_or(&bytes))
     }
 
     pub fn from_bytes(bytes: &[u8]) -> Self {
@@ -176,4 +180,17 @@ impl From<Location> for Spelling {
 /// Writes a path as a JSON string, with U+FFFD for bytes that are not UTF-8.
 pub(super) fn lossy<S: serde::Serializer>(path: &Path, serializer: S) -> Result<S::Ok, S::Error> {
     serializer.collect_str(&path.display())
+}
+
+/// A name as Windows and macOS compare it.
+pub(super) fn loose(name: &[u8]) -> Vec<u8> {
+    match name.is_ascii() {
+        true => name.to_ascii_lowercase(),
+        false => String::from_iter(name.to_lowercase().chars().nfc()).into_bytes(),
+    }
+}
+
+/// A name without its extension.
+pub(super) fn stem(name: &[u8]) -> &[u8] {
+    name.rsplit_once_str(".").map_or(name, |(stem, _)| stem)
 }

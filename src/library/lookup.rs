@@ -17,10 +17,12 @@ use crate::filter::{ColumnKind, FilterError, FilterParser, MAX_LENGTH, prefix_bo
 impl Library {
     /// The query for a filter such as `keywords:sky AND NOT taken:2019`. A blank one matches all.
     pub fn filter(&self, filter: &str) -> Result<Box<dyn Query>, LibraryError> {
-        let fields = &self.fields;
-        let mut parser =
-            FilterParser::for_index(&self.index, [&fields.text[..], &[fields.columns]].concat())
-                .only_fields([&fields.text[..], &fields.filters].concat());
+        let fields = self.fields();
+        let mut parser = FilterParser::for_index(
+            &self.index(),
+            [&fields.text[..], &[fields.columns]].concat(),
+        )
+        .only_fields([&fields.text[..], &fields.filters].concat());
         for column in self.columns() {
             parser = parser.column(fields.columns, column.name, column.kind);
         }
@@ -33,9 +35,9 @@ impl Library {
         if words.len() > MAX_LENGTH {
             return Err(FilterError::TooLong(words.len()).into());
         }
-        let fields = &self.fields.text;
+        let fields = &self.fields().text;
         let mut analyzer = self
-            .index
+            .index()
             .tokenizer_for_field(fields[0])
             .map_err(self.failed())?;
         let mut columns = self.columns();
@@ -43,7 +45,8 @@ impl Library {
         let mut terms = BTreeSet::new();
         analyzer.token_stream(words).process(&mut |word| {
             terms.extend(columns.iter().map(|column| {
-                let mut term = Term::from_field_json_path(self.fields.columns, &column.name, false);
+                let mut term =
+                    Term::from_field_json_path(self.fields().columns, &column.name, false);
                 term.append_type_and_str(&word.text);
                 term
             }));
@@ -63,7 +66,7 @@ impl Library {
         let folder = folder.as_ref();
         let spellings = Location::spellings(folder).map_err(LibraryError::io(folder))?;
         let inside = |folder: &Location| {
-            let start = Term::from_field_bytes(self.fields.location, folder.bytes());
+            let start = Term::from_field_bytes(self.fields().location, folder.bytes());
             let (lower, upper) = prefix_bounds(&start);
             Box::new(RangeQuery::new(lower, upper)) as Box<dyn Query>
         };
@@ -74,7 +77,7 @@ impl Library {
 
     /// Where the photo with this [`id`](super::Photo::id) is.
     pub fn find(&self, searcher: &Searcher, id: u64) -> Result<Option<DocAddress>, LibraryError> {
-        let term = Term::from_field_u64(self.fields.id, id);
+        let term = Term::from_field_u64(self.fields().id, id);
         let query = TermQuery::new(term, IndexRecordOption::Basic);
         let found = searcher
             .search(&query, &DocSetCollector)

@@ -1,9 +1,10 @@
 //! Reading the file of an indexed photo.
 
-use std::path::PathBuf;
+use std::io;
+use std::path::{Path, PathBuf};
 
-use super::{Photo, record};
-use crate::picture::{FileBytes, Picture, PictureError, READY_AREA, Window};
+use super::{Photo, disk, record};
+use crate::picture::{FileBytes, Picture, PictureError, PictureErrorKind, READY_AREA, Window};
 
 /// Why the picture of an indexed photo cannot be had.
 #[derive(Debug, thiserror::Error)]
@@ -29,6 +30,7 @@ impl Photo {
         Ok(self.file()?.decode(Some(part), READY_AREA)?)
     }
 
+    /// The bytes of the file that was indexed, to decode at another size.
     pub(crate) fn file(&self) -> Result<FileBytes, PhotoError> {
         if !self.path.is_file() {
             return Err(PhotoError::Missing(self.path.clone()));
@@ -39,4 +41,16 @@ impl Photo {
         }
         Ok(file)
     }
+}
+
+/// A picture file's bytes and their hash, unless reading would download them.
+pub(super) fn read(path: &Path) -> Result<(FileBytes, u64), PictureError> {
+    if path.metadata().is_ok_and(|file| disk::is_in_cloud(&file)) {
+        let cause = io::Error::other("it is only in the cloud; keep it on this device to index it");
+        return Err(PictureErrorKind::Io(cause).into());
+    }
+    let is_in_use = |error: &PictureError| matches!(error.kind(), PictureErrorKind::Io(cause) if disk::is_in_use(cause));
+    let bytes = disk::patiently(|| FileBytes::read(path), is_in_use)?;
+    let hash = record::content(&bytes);
+    Ok((bytes, hash))
 }

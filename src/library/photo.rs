@@ -5,9 +5,9 @@ use std::path::PathBuf;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::{Serialize, Serializer};
-use tantivy::{DocAddress, Searcher};
 
-use super::{Library, LibraryError, location};
+use super::location;
+use super::record::Record;
 
 /// What the library knows of one photo.
 #[derive(Clone, Debug, PartialEq, Serialize)]
@@ -57,14 +57,12 @@ pub struct Photo {
     pub columns: BTreeMap<String, serde_json::Value>,
 }
 
-impl Library {
-    /// The photo at `address`, which `searcher` gave.
-    pub fn photo(&self, searcher: &Searcher, address: DocAddress) -> Result<Photo, LibraryError> {
-        let record = self.record(searcher, address)?;
+impl Photo {
+    pub(super) fn of(record: &Record) -> Self {
         let (caption, columns) = record.labels();
         let path = record.location.to_path();
         let exact = || BASE64_STANDARD.encode(path.as_os_str().as_encoded_bytes());
-        Ok(Photo {
+        Self {
             id: record.id(),
             path_base64: path.to_str().is_none().then(exact),
             path,
@@ -80,7 +78,7 @@ impl Library {
             rating: caption.rating,
             taken: caption.taken,
             columns,
-        })
+        }
     }
 }
 

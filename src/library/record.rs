@@ -5,30 +5,39 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
-use tantivy::schema::Value as _;
-use tantivy::{DocAddress, Searcher, TantivyDocument};
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::caption::Caption;
 use super::disk::Stamp;
 use super::location::Location;
-use super::{Library, LibraryError};
-use crate::signature::Signature;
 
-/// With the signature, all that is needed to write the photo's document again.
+/// The version of the reader of captions. Raising it makes the next sync read every photo's captions
+/// again, without describing it.
+pub(super) const CAPTION_VERSION: u32 = 2;
+
+/// With the signatures, all that is needed to write the photo's document again.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Record {
     pub location: Location,
     /// Tells apart the drives that have been indexed at one path.
     pub volume: u64,
     pub stamp: Stamp,
+    /// The file's number on its drive, or 0.
+    #[serde(default)]
+    pub inode: u64,
     pub content: u64,
+    /// The library's [round](super::state::State::round) when this content came to this path.
+    #[serde(default)]
+    pub arrived: u64,
     pub width: u32,
     pub height: u32,
     /// The folders whose names are searchable: the indexed one, and those below it.
     pub folder: String,
-    /// A hash of `folder` and of the sidecars' sizes and times.
+    /// A hash of `folder`, of the sidecars' stamps and of the [`CAPTION_VERSION`].
     pub surroundings: u64,
+    /// The [`CAPTION_VERSION`] that read `embedded`.
+    #[serde(default = "first_version")]
+    pub caption_version: u32,
     #[serde(default, skip_serializing_if = "Caption::is_empty")]
     pub embedded: Caption,
     #[serde(default, skip_serializing_if = "Caption::is_empty")]
@@ -36,6 +45,10 @@ pub(super) struct Record {
     /// At most one from each metadata file. The last has the say.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<Row>,
+}
+
+fn first_version() -> u32 {
+    1
 }
 
 /// Values by the name of their column. A table shares them with the rows that it gives out.
@@ -84,11 +97,14 @@ impl Record {
             location,
             volume: 0,
             stamp: Stamp::default(),
+            inode: 0,
             content: 0,
+            arrived: 0,
             width: 0,
             height: 0,
             folder: String::new(),
             surroundings: 0,
+            caption_version: CAPTION_VERSION,
             embedded: Caption::default(),
             sidecar: Caption::default(),
             rows: Vec::new(),
@@ -97,6 +113,14 @@ impl Record {
 
     pub fn id(&self) -> u64 {
         id(&self.location, self.volume)
+    }
+
+    /// Whether the two differ at most in what only a sync reads.
+    pub fn shows_as(&self, other: &Self) -> bool {
+        let facts = |record: &Self| (record.id(), record.content, record.stamp.modified);
+        facts(self) == facts(other)
+            && self.folder == other.folder
+            && self.labels() == other.labels()
     }
 
     /// What all origins say together, and the metadata files' other columns.
@@ -108,34 +132,5 @@ impl Record {
         let listed = Caption::take_from(&mut columns);
         let caption = Caption::combined(listed, &self.sidecar, &self.embedded);
         (caption, columns)
-    }
-}
-
-impl Library {
-    pub(super) fn record(
-        &self,
-        searcher: &Searcher,
-        address: DocAddress,
-    ) -> Result<Record, LibraryError> {
-        let doc: TantivyDocument = searcher.doc(address).map_err(self.failed())?;
-        let json = doc
-            .get_first(self.fields.record)
-            .and_then(|json| json.as_str());
-        serde_json::from_str(json.unwrap_or_default()).map_err(|cause| {
-            LibraryError::damaged(
-                &self.path,
-                format_args!("a photo's record is unreadable ({cause})"),
-            )
-        })
-    }
-
-    /// The signature of the photo at `address`.
-    pub fn signature(
-        &self,
-        searcher: &Searcher,
-        address: DocAddress,
-    ) -> Result<Signature, LibraryError> {
-        let signature = self.field().signature(searcher, address, 0);
-        signature.map_err(self.failed())
     }
 }

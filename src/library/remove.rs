@@ -69,9 +69,9 @@ impl Library {
                 })?;
             }
         }
-        let mut failures = Failures::load(self);
+        let mut failures = Failures::load(&self.path);
         failures.forget(|location, _| is_target(location));
-        failures.save(self)?;
+        failures.save(&self.path)?;
         writer.finish()?;
         Ok(removed)
     }

@@ -8,9 +8,12 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tantivy::Directory;
 
+use super::LibraryError;
+use super::directory::LibraryDirectory;
 use super::disk::Stamp;
 use super::location::{self, Location};
-use super::{Library, LibraryError, home};
+use crate::describe::DescriptorError;
+use crate::picture::{PictureErrorKind, is_stray};
 
 const FILE: &str = "skipped.json";
 
@@ -36,6 +39,9 @@ pub(super) struct Failure {
     pub reason: Option<String>,
     /// The picture format, if that is what this build cannot read.
     pub format: Option<String>,
+    /// Whether the next try may succeed although the file is the same. It is then not remembered.
+    #[serde(skip)]
+    pub may_mend: bool,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -50,8 +56,8 @@ pub(super) struct Failures {
 }
 
 impl Failures {
-    pub fn load(library: &Library) -> Self {
-        let bytes = std::fs::read(library.path.join(FILE)).unwrap_or_default();
+    pub fn load(home: &Path) -> Self {
+        let bytes = std::fs::read(home.join(FILE)).unwrap_or_default();
         let stored = serde_json::from_slice::<Stored>(&bytes).ok();
         let stored = stored.filter(|stored| (&*stored.build.0, stored.build.1) == BUILD);
         Self {
@@ -64,6 +70,10 @@ impl Failures {
         self.files
             .get(location)
             .filter(|failure| failure.stamp == stamp)
+    }
+
+    pub fn skipped(&self) -> impl Iterator<Item = Skipped> {
+        (self.files.iter()).filter_map(|(location, failure)| failure.skipped(location))
     }
 
     pub fn insert(&mut self, location: Location, failure: Failure) {
@@ -79,7 +89,7 @@ impl Failures {
         self.has_changes |= self.files.len() < before;
     }
 
-    pub fn save(&mut self, library: &Library) -> Result<(), LibraryError> {
+    pub fn save(&mut self, home: &Path) -> Result<(), LibraryError> {
         if !std::mem::take(&mut self.has_changes) {
             return Ok(());
         }
@@ -89,27 +99,49 @@ impl Failures {
         };
         let json = serde_json::to_vec(&stored).expect("the list has no maps");
         // Written through the index's own directory, it would be collected as garbage.
-        let written = home::directory(&library.path)?.atomic_write(Path::new(FILE), &json);
-        written.map_err(library.failed())
+        let written = LibraryDirectory::open(home)?.atomic_write(Path::new(FILE), &json);
+        written.map_err(|cause| LibraryError::index(home, cause))
     }
 }
 
 impl Failure {
+    /// What `error` says of a file. An error that is no fault of the file's is given back.
+    pub fn of(
+        file: &Location,
+        stamp: Stamp,
+        error: DescriptorError,
+    ) -> Result<Self, DescriptorError> {
+        let mut failure = Self {
+            stamp,
+            reason: Some(error.to_string()),
+            format: None,
+            may_mend: false,
+        };
+        let error = match error {
+            DescriptorError::Picture(error) => error,
+            DescriptorError::Signature(_) => return Ok(failure),
+            error => return Err(error),
+        };
+        failure.reason = (!is_stray(&file.path(), &error)).then(|| error.kind().to_string());
+        match error.kind() {
+            // Installing one of libheif's plugins changes neither the file nor this build.
+            PictureErrorKind::Unsupported {
+                format: "HEIC" | "AVIF",
+                ..
+            } if cfg!(feature = "heif") => failure.may_mend = true,
+            PictureErrorKind::Unsupported { format, .. } => {
+                failure.format = Some((*format).to_owned())
+            }
+            PictureErrorKind::Io(_) => failure.may_mend = true,
+            _ => {}
+        }
+        Ok(failure)
+    }
+
     pub fn skipped(&self, location: &Location) -> Option<Skipped> {
         Some(Skipped {
             reason: self.reason.clone()?,
             path: location.to_path(),
         })
-    }
-}
-
-impl Library {
-    /// The damaged and unsupported files that syncs have met.
-    pub fn skipped(&self) -> Vec<Skipped> {
-        let files = Failures::load(self).files;
-        let skipped = files
-            .iter()
-            .filter_map(|(location, failure)| failure.skipped(location));
-        skipped.collect()
     }
 }

@@ -6,10 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 use tantivy::IndexMeta;
 
+use super::LibraryError;
 use super::disk::{Identity, Stamp};
-use super::entries::Entry;
+use super::entries::IndexedFile;
 use super::location::{self, Location};
-use super::{Library, LibraryError};
 use crate::filter::ColumnKind;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -19,6 +19,9 @@ pub(super) struct State {
     pub excludes: Vec<(Location, String)>,
     /// The metadata files, with the one that was named last at the end.
     pub tables: Vec<Table>,
+    /// Goes up each time that the metadata rows have been brought in step with the photos.
+    #[serde(default)]
+    pub round: u64,
 }
 
 /// An indexed folder on one drive. A photo belongs to the deepest root that has its volume.
@@ -29,6 +32,9 @@ pub(super) struct Root {
     pub volume: u64,
     /// Which folder of the file system it was when last seen.
     pub identity: Option<Identity>,
+    /// Whether its drive has been seen to number its files anew when it is mounted.
+    #[serde(default)]
+    pub is_renumbered: bool,
     pub origin: Origin,
     /// Whether the last sync that looked for it did not find it.
     pub is_absent: bool,
@@ -70,7 +76,7 @@ impl State {
     }
 
     /// The index of each sorted entry's root. A file that was indexed by itself has none.
-    pub fn owners(&self, entries: &[Entry]) -> Vec<Option<usize>> {
+    pub fn owners(&self, entries: &[IndexedFile]) -> Vec<Option<usize>> {
         let mut roots = Vec::from_iter(self.roots.iter().enumerate());
         roots.sort_by_key(|(_, root)| &root.location);
         let mut owners = vec![None; entries.len()];
@@ -118,45 +124,4 @@ pub struct Column {
     pub name: String,
     /// How its values compare.
     pub kind: ColumnKind,
-}
-
-impl Library {
-    /// The folders that have been indexed.
-    pub fn folders(&self) -> Vec<Folder> {
-        let state = self.state();
-        let folder = |root: &Root| Folder {
-            path: root.location.to_path(),
-            absent: root.is_absent,
-            exclude: (state.excludes.iter())
-                .filter(|(folder, _)| folder.contains(&root.location))
-                .map(|(_, pattern)| pattern.clone())
-                .collect(),
-        };
-        let listed = state
-            .roots
-            .iter()
-            .filter(|root| root.origin == Origin::Named || root.is_absent);
-        listed.map(folder).collect()
-    }
-
-    /// The metadata files that have been loaded.
-    pub fn metadata_files(&self) -> Vec<PathBuf> {
-        Vec::from_iter(
-            self.state()
-                .tables
-                .iter()
-                .map(|table| table.location.to_path()),
-        )
-    }
-
-    /// The columns of the metadata files, other than those that fill a built-in field.
-    pub fn columns(&self) -> Vec<Column> {
-        let state = self.state();
-        let kinds = BTreeMap::from_iter(state.tables.iter().flat_map(|table| &table.columns));
-        let column = |(name, &kind): (&String, _)| Column {
-            name: name.clone(),
-            kind,
-        };
-        kinds.into_iter().map(column).collect()
-    }
 }

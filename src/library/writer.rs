@@ -2,17 +2,18 @@
 
 use std::ffi::OsStr;
 
-use tantivy::merge_policy::LogMergePolicy;
-use tantivy::{IndexWriter, Searcher, TantivyDocument, Term};
+use tantivy::{DocAddress, IndexWriter, Searcher, Term};
 
-use super::entries::{self, Entry};
+use super::directory::WriteLock;
+use super::entries::{self, IndexedFile};
+use super::fields::NamedField;
 use super::record::Record;
+use super::skipped::Failures;
 use super::state::State;
-use super::{Library, LibraryError, check, home};
-
-/// Describing is far slower than indexing, so one indexing thread keeps up with many.
-const THREADS: usize = 1;
-const MEMORY: usize = 48 << 20;
+use super::{Library, LibraryError, check, indexing, rebuild, words};
+use crate::describe::Descriptor;
+use crate::signature::Signature;
+use crate::store;
 
 /// Holds the writer's lock. Dropping it drops what has not been committed.
 pub(super) struct Writer<'a> {
@@ -22,17 +23,23 @@ pub(super) struct Writer<'a> {
     pub state: State,
     committed: State,
     has_changes: bool,
+    /// Last, so that it is released after the writer has stopped.
+    _lock: WriteLock,
 }
 
 impl<'a> Writer<'a> {
     pub fn new(library: &'a Library) -> Result<Self, LibraryError> {
+        let lock = WriteLock::take(&library.path)?;
+        library.reload()?;
+        if !library.fields().is_current() {
+            let descriptors = library.descriptors().iter().map(NamedField::parts);
+            convert(library, &lock, &Vec::from_iter(descriptors))?;
+        }
         // An index reads its list of files once, and another process may have written since.
-        let (index, _) = home::open(&library.path)?;
-        let writer = index.writer_with_num_threads(THREADS, MEMORY);
-        let writer = writer.map_err(library.failed())?;
-        let mut policy = LogMergePolicy::default();
-        policy.set_del_docs_ratio_before_merge(0.25);
-        writer.set_merge_policy(Box::new(policy));
+        let index = store::open(lock.directory());
+        let index = index.map_err(|cause| LibraryError::unopened(&library.path, cause))?;
+        words::register(index.tokenizers());
+        let writer = indexing::writer(&index).map_err(library.failed())?;
         // A killed run can leave a file of deletes under the very name that this run will choose.
         writer
             .garbage_collect_files()
@@ -44,6 +51,7 @@ impl<'a> Writer<'a> {
         if let Some(problem) = check::file_problems(&library.path, &index, &metas, decides).pop() {
             return Err(LibraryError::damaged(&library.path, problem));
         }
+        rebuild::sweep(&library.path, &lock, &metas).map_err(library.failed())?;
         let state = State::read(&library.path, &metas)?;
         Ok(Self {
             library,
@@ -51,11 +59,12 @@ impl<'a> Writer<'a> {
             committed: state.clone(),
             state,
             has_changes: false,
+            _lock: lock,
         })
     }
 
     /// The photos of the last commit.
-    pub fn entries(&self) -> Result<(Searcher, Vec<Entry>), LibraryError> {
+    pub fn entries(&self) -> Result<(Searcher, Vec<IndexedFile>), LibraryError> {
         self.library.reload()?;
         let searcher = self.library.searcher();
         let entries = entries::load(&searcher).map_err(self.library.failed())?;
@@ -65,31 +74,31 @@ impl<'a> Writer<'a> {
     pub fn delete(&mut self, id: u64) {
         self.has_changes = true;
         self.writer
-            .delete_term(Term::from_field_u64(self.library.fields.id, id));
+            .delete_term(Term::from_field_u64(self.library.fields().id, id));
     }
 
-    pub fn add(&mut self, doc: TantivyDocument) -> Result<(), LibraryError> {
+    pub fn add(
+        &mut self,
+        record: &Record,
+        signatures: &[Option<Signature>],
+    ) -> Result<(), LibraryError> {
         self.has_changes = true;
-        let Err(error) = self.writer.add_document(doc) else {
-            return Ok(());
-        };
-        // That error only says that the indexing thread has died. Joining it tells why.
-        let cause = self.writer.prepare_commit().err().unwrap_or(error);
-        Err(self.library.failed()(cause))
+        let doc = self.library.fields().document(record, signatures)?;
+        indexing::add(&mut self.writer, doc).map_err(self.library.failed())
     }
 
-    /// Replaces an entry by an edited one with the same signature.
+    /// Replaces an entry by an edited one with the same signatures.
     pub fn edit(
         &mut self,
         searcher: &Searcher,
-        entry: &Entry,
+        entry: &IndexedFile,
         edit: impl FnOnce(&mut Record),
     ) -> Result<(), LibraryError> {
         let mut record = self.library.record(searcher, entry.address)?;
         edit(&mut record);
-        let signature = self.library.signature(searcher, entry.address)?;
+        let signatures = self.library.signatures(searcher, entry.address)?;
         self.delete(entry.id());
-        self.add(self.library.fields.document(&record, &signature)?)
+        self.add(&record, &signatures)
     }
 
     /// Commits if anything has changed, and says whether it had.
@@ -97,13 +106,7 @@ impl<'a> Writer<'a> {
         if !self.has_changes && self.state == self.committed {
             return Ok(false);
         }
-        let payload = serde_json::to_string(&self.state).expect("the state has no odd keys");
-        let mut commit = self
-            .writer
-            .prepare_commit()
-            .map_err(self.library.failed())?;
-        commit.set_payload(&payload);
-        commit.commit().map_err(self.library.failed())?;
+        indexing::commit(&mut self.writer, &self.state).map_err(self.library.failed())?;
         self.committed = self.state.clone();
         self.has_changes = false;
         self.library.reload()?;
@@ -118,4 +121,42 @@ impl<'a> Writer<'a> {
             .map_err(self.library.failed())?;
         self.library.reload().map(drop)
     }
+}
+
+/// Rebuilds a library that has just been reloaded, with these descriptors and all its photos.
+pub(super) fn convert(
+    library: &Library,
+    lock: &WriteLock,
+    descriptors: &[(String, Descriptor)],
+) -> Result<(), LibraryError> {
+    let (searcher, path) = (library.searcher(), &library.path);
+    // The copy would give any damage a new checksum.
+    let metas = searcher.index().load_metas().map_err(library.failed())?;
+    if let Some(problem) = check::file_problems(path, searcher.index(), &metas, |_| true).pop() {
+        return Err(LibraryError::damaged(path, problem));
+    }
+    let old = library.descriptors();
+    let place = |(name, _): &(String, _)| old.iter().position(|image| image.name == *name);
+    let places = Vec::from_iter(descriptors.iter().map(place));
+    let photo = |address| {
+        let mut had = library.signatures(&searcher, address)?;
+        let signatures = places.iter().map(|&place| had[place?].take()).collect();
+        Ok((library.record(&searcher, address)?, signatures))
+    };
+    let segments = (0..).zip(searcher.segment_readers());
+    let addresses = segments.flat_map(|(ordinal, segment)| {
+        (segment.doc_ids_alive()).map(move |doc| DocAddress::new(ordinal, doc))
+    });
+    rebuild::rebuild(
+        path,
+        lock,
+        descriptors,
+        &library.state(),
+        addresses.map(photo),
+    )?;
+    // What one descriptor could not describe, another may.
+    let mut failures = Failures::load(path);
+    failures.forget(|_, _| true);
+    failures.save(path)?;
+    library.reload().map(drop)
 }

@@ -15,7 +15,7 @@ use super::parameters::{Crop, Hash, Parameters, Question, Segments};
 use super::site::Site;
 use super::size::Size;
 use super::upload::{MAX_UPLOAD, Upload};
-use crate::library::{Example, Found, Library, Photo, Search};
+use crate::library::{Coverage, Example, Found, Library, Photo, Search};
 use crate::score::{Explanation, FuzzyMeasure, Source};
 
 type Answer<T> = Result<Json<T>, Fault>;
@@ -28,8 +28,10 @@ pub(super) struct Overview {
     photos: u64,
     /// Changes when a commit changes the photos.
     revision: String,
-    /// The descriptor's name and version.
+    /// The first descriptor's name and version.
     descriptor: String,
+    /// All its descriptors. A search uses the first, unless `by` names another.
+    descriptors: Vec<Coverage>,
     /// The densities of `fuse=true`.
     densities: BTreeMap<Source, f32>,
     /// The most bytes in a request's body.
@@ -47,6 +49,7 @@ pub(super) async fn overview(State(site): State<Arc<Site>>) -> Answer<Overview> 
             photos: searcher.num_docs(),
             revision: format!("{:016x}", revision.finish()),
             descriptor: library.field().descriptor().to_string(),
+            descriptors: library.coverage(&searcher)?,
             densities: Source::ALL
                 .map(|source| (source, measure.of(&[source])))
                 .into(),
@@ -82,6 +85,8 @@ pub(super) async fn photo(
 pub(super) struct Hits {
     /// Best first. The last page has fewer than `top`.
     hits: Vec<Checked<Found>>,
+    /// How many photos a search by picture could not find, as its descriptor has not described them yet.
+    lacking: u64,
 }
 
 pub(super) async fn search(
@@ -89,13 +94,14 @@ pub(super) async fn search(
     Parameters(question): Parameters<Question>,
     upload: Upload,
 ) -> Answer<Hits> {
-    let search = |library: &Library, search| Ok(library.search(&search)?);
-    let Json(hits) = answer(&site, question, upload, search).await?;
+    let search =
+        |library: &Library, search| Ok((library.search(&search)?, library.lacking(&search)?));
+    let Json((hits, lacking)) = answer(&site, question, upload, search).await?;
     let paths = hits.iter().map(|hit| hit.photo.path.clone()).collect();
     let missing = site.missing(paths).await;
     let checked = |(item, missing)| Checked { item, missing };
     let hits = hits.into_iter().zip(missing).map(checked).collect();
-    Ok(Json(Hits { hits }))
+    Ok(Json(Hits { hits, lacking }))
 }
 
 pub(super) async fn explanation(
@@ -157,14 +163,17 @@ async fn answer<T: Send + 'static>(
     if search.example.is_some() && !matches!(upload, Upload::Nothing) {
         return Err(Fault::bad_request("give `photo` or a body, not both"));
     }
-    let lane = if search.crop.is_some() || matches!(upload, Upload::Picture(..)) {
+    let pool = if search.crop.is_some() || matches!(upload, Upload::Picture(..)) {
         &site.decoding
     } else {
         &site.searching
     };
-    let answer = lane.run(site, |site| {
+    let answer = pool.run(site, |site| {
         if let (Some(Example::Photo(id)), Some(crop)) = (&search.example, search.crop) {
-            search.example = Some(Example::PartOf(*id, site.part(*id, crop)?));
+            search.example = Some(Example::PartOf(
+                *id,
+                site.part(*id, crop, search.by.as_deref())?,
+            ));
             search.crop = None;
         }
         search.example = upload.example(&mut search.crop)?.or(search.example);
@@ -176,6 +185,7 @@ async fn answer<T: Send + 'static>(
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Describing {
+    by: Option<String>,
     crop: Option<Crop>,
     jpeg: Option<Size>,
 }
@@ -197,7 +207,7 @@ pub(super) struct Description {
 
 pub(super) async fn describe(
     State(site): State<Arc<Site>>,
-    Parameters(Describing { crop, jpeg }): Parameters<Describing>,
+    Parameters(Describing { by, crop, jpeg }): Parameters<Describing>,
     upload: Upload,
 ) -> Answer<Description> {
     let description = site.decoding.run(&site, move |site| {
@@ -205,7 +215,9 @@ pub(super) async fn describe(
         let Some(Example::Picture(picture)) = upload.example(&mut crop)? else {
             return Err(Fault::bad_request("send a picture's bytes as the body"));
         };
-        let signature = site.library()?.field().describe(&picture)?;
+        let library = site.library()?;
+        let image = library.descriptor(&library.searcher(), by.as_deref())?;
+        let signature = image.field.describe(&picture)?;
         let (width, height) = picture.dimensions();
         let jpeg = jpeg.map(|size| size.jpeg(&picture)).transpose()?;
         Ok(Json(Description {

@@ -56,7 +56,9 @@ impl From<SearchError> for Fault {
 impl From<LibraryError> for Fault {
     fn from(error: LibraryError) -> Self {
         match error {
-            LibraryError::Filter(_) | LibraryError::Io { .. } => Self::bad_request(error),
+            LibraryError::Filter(_)
+            | LibraryError::UnknownDescriptor { .. }
+            | LibraryError::Io { .. } => Self::bad_request(error),
             _ => Self::internal(error),
         }
     }

@@ -13,7 +13,7 @@
 mod api;
 mod fault;
 mod guard;
-mod lane;
+
 mod page;
 mod parameters;
 mod pictures;
@@ -23,6 +23,7 @@ mod schemas;
 mod site;
 mod size;
 mod upload;
+mod workers;
 
 use std::io;
 use std::net::{Ipv4Addr, SocketAddr, TcpListener};
@@ -57,7 +58,7 @@ impl Server {
         listener.set_nonblocking(true)?;
         let address = listener.local_addr()?;
         let routes = routes(Arc::new(Site::new(library.into())?));
-        // This thread only moves bytes. The work is done in `Lane`s.
+        // This thread only moves bytes. The work is done in `WorkerPool`s.
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;

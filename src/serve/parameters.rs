@@ -74,6 +74,7 @@ impl TryFrom<String> for Crop {
 #[serde(default, deny_unknown_fields)]
 pub(super) struct Question {
     photo: Option<Hash>,
+    by: Option<String>,
     crop: Option<Crop>,
     like: String,
     unlike: String,
@@ -105,6 +106,7 @@ impl Question {
         }
         search.fusion = self.fusion()?;
         search.example = self.photo.map(|Hash(id)| Example::Photo(id));
+        search.by = self.by;
         search.crop = self.crop.map(|Crop(crop)| crop);
         search.liked = photos(&self.like)?;
         search.unliked = photos(&self.unlike)?;

@@ -8,45 +8,37 @@ use std::time::{Duration, Instant};
 use tokio::time::timeout;
 
 use super::fault::Fault;
-use super::lane::Lane;
 use super::pictures::{self, Cache};
+use super::workers::WorkerPool;
 use crate::library::{Library, Photo, SearchError};
 use crate::picture::Window;
 use crate::signature::Signature;
+use crate::store::ImageField;
 
 pub(super) struct Site {
-    /// Held to reload, so that each commit is loaded once however many requests notice it.
-    loaded: Mutex<Loaded>,
-    /// For work on the index alone, which never waits behind a screenful of thumbnails.
-    pub searching: Lane,
-    /// For work that decodes a picture.
-    pub decoding: Lane,
-    /// For looking whether files are there.
-    looking: Lane,
-    pub pictures: Cache,
-    /// The last few crops, by the hash of their file's bytes. Each further page, mark and move of a
-    /// slider asks for the same one again.
-    parts: quick_cache::sync::Cache<(u64, Window), Signature>,
-}
-
-struct Loaded {
     library: Arc<Library>,
-    checked: Instant,
-    /// Since its schema was last compared with the index's.
-    has_changed: bool,
+    /// When the library was last reloaded.
+    checked: Mutex<Instant>,
+    /// For work on the index alone, which never waits behind a screenful of thumbnails.
+    pub searching: WorkerPool,
+    /// For work that decodes a picture.
+    pub decoding: WorkerPool,
+    /// For looking whether files are there.
+    looking: WorkerPool,
+    pub pictures: Cache,
+    /// The last few crops, by the hash of their file's bytes and the descriptor's name. Each further
+    /// page, mark and move of a slider asks for the same one again.
+    parts: quick_cache::sync::Cache<(u64, Window, String), (ImageField, Signature)>,
 }
 
 impl Site {
     pub fn new(library: Arc<Library>) -> io::Result<Self> {
         Ok(Self {
-            loaded: Mutex::new(Loaded {
-                library,
-                checked: Instant::now(),
-                has_changed: false,
-            }),
-            looking: Lane::new()?,
-            searching: Lane::new()?,
-            decoding: Lane::new()?,
+            library,
+            checked: Mutex::new(Instant::now()),
+            looking: WorkerPool::new()?,
+            searching: WorkerPool::new()?,
+            decoding: WorkerPool::new()?,
             pictures: pictures::cache(),
             parts: quick_cache::sync::Cache::new(64),
         })
@@ -58,21 +50,12 @@ impl Site {
     }
 
     fn library_within(&self, age: Duration) -> Result<Arc<Library>, Fault> {
-        let mut loaded = self.loaded.lock().unwrap_or_else(PoisonError::into_inner);
-        if loaded.checked.elapsed() >= age {
-            loaded.has_changed |= loaded.library.reload()?;
-            loaded.checked = Instant::now();
+        let mut checked = self.checked.lock().unwrap_or_else(PoisonError::into_inner);
+        if checked.elapsed() >= age {
+            self.library.reload()?;
+            *checked = Instant::now();
         }
-        if loaded.has_changed {
-            // The index may have been deleted and made again. Otherwise its model stays loaded.
-            let fresh = Library::open(loaded.library.path())?;
-            if fresh.searcher().schema() != loaded.library.searcher().schema() {
-                loaded.library = Arc::new(fresh);
-                self.parts.clear();
-            }
-            loaded.has_changed = false;
-        }
-        Ok(Arc::clone(&loaded.library))
+        Ok(Arc::clone(&self.library))
     }
 
     /// A client that knows the photo's `content` has just searched, so a screenful of thumbnails
@@ -100,11 +83,20 @@ impl Site {
     }
 
     /// The signature of a part of an indexed photo.
-    pub fn part(&self, id: u64, crop: Window) -> Result<Signature, Fault> {
-        let photo = self.photo(id, None)?;
-        self.parts.get_or_insert_with(&(photo.content, crop), || {
-            let part = photo.part(crop)?;
-            Ok(self.library()?.field().describe(&part)?)
-        })
+    pub fn part(&self, id: u64, crop: Window, by: Option<&str>) -> Result<Signature, Fault> {
+        let (photo, library) = (self.photo(id, None)?, self.library()?);
+        let image = library.descriptor(&library.searcher(), by)?;
+        let key = (photo.content, crop, image.name.clone());
+        // A name can pass to another descriptor while the server runs.
+        if let Some((_, part)) = self
+            .parts
+            .get(&key)
+            .filter(|(field, _)| *field == image.field)
+        {
+            return Ok(part);
+        }
+        let part = image.field.describe(&photo.part(crop)?)?;
+        self.parts.insert(key, (image.field.clone(), part.clone()));
+        Ok(part)
     }
 }

@@ -44,6 +44,14 @@ fn released_indexes_open_and_give_the_same_answers() {
             assert!((found.1 - expected.1).abs() < 1e-4, "{name}: {found:?}");
         }
 
+        // Any write makes it the current format, with the same answers.
+        assert_eq!(library.remove_absent(&[] as &[&Path]).unwrap(), 0);
+        let marker = fs::read_to_string(copy.path().join("likeness.json")).unwrap();
+        assert_eq!(
+            (&*marker, self::answers(&library)),
+            ("{\"format\":2}\n", answers)
+        );
+
         // The fixtures' paths are those of Unix.
         if cfg!(unix) {
             let first = library.search(&Search::default()).unwrap().remove(0);

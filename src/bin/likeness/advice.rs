@@ -5,6 +5,18 @@ use tantivy_likeness::library::{LibraryError, PhotoError, SearchError, TableErro
 /// How to name the key of a metadata file.
 pub const METADATA_KEY: &str = "--metadata-key COLUMN names the key";
 
+/// What to do about photos that a descriptor has not described.
+pub fn lacking(photos: u64, descriptor: &str) -> String {
+    let (photos, them) = match photos {
+        1 => ("1 photo still lacks".to_owned(), "it"),
+        _ => (format!("{photos} photos still lack"), "them"),
+    };
+    format!(
+        "{photos} the descriptor `{descriptor}`, so a search by it leaves {them} out; \
+         `likeness index` describes those whose drives are here"
+    )
+}
+
 /// The error with its causes, and then what to do.
 pub fn advised(error: impl Into<anyhow::Error>) -> String {
     let error = error.into();
@@ -24,6 +36,9 @@ fn on_library(error: &LibraryError) -> Option<&'static str> {
     match error {
         LibraryError::NotFound(_) => Some("make one with `likeness index DIR`"),
         LibraryError::NotIndexed(_) => Some("`likeness info` lists its folders"),
+        LibraryError::UnknownDescriptor { .. } | LibraryError::OnlyDescriptor(_) => {
+            Some("`likeness index --descriptor NAME` adds one")
+        }
         LibraryError::Table {
             cause: TableError::NoKey { .. },
             ..

@@ -8,6 +8,7 @@ use anyhow::{Context, Result, bail};
 use serde_json::{Value, json};
 use tantivy_likeness::Descriptor;
 use tantivy_likeness::describe::neural::OnnxSettings;
+use tantivy_likeness::library::Library;
 
 use crate::terminal;
 
@@ -24,26 +25,44 @@ pub struct Choice {
 impl Choice {
     /// The descriptor that was asked for, if any was, with its model loaded.
     pub fn chosen(&self) -> Result<Option<Descriptor>> {
-        let Some(choice) = &self.descriptor else {
-            return Ok(None);
-        };
-        let descriptor = match choice.extension() {
-            Some(extension) if extension.eq_ignore_ascii_case("onnx") => {
-                OnnxSettings::new(choice).try_into()?
-            }
-            Some(extension) if extension.eq_ignore_ascii_case("json") => read(choice)
-                .with_context(|| format!("cannot use the descriptor in {}", choice.display()))?,
-            Some(_) => bail!(
-                "cannot use {}: a descriptor's file is FILE.onnx or FILE.json",
-                choice.display()
-            ),
-            None => {
-                serde_json::from_value(json!({ "name": choice.to_string_lossy().to_lowercase() }))?
-            }
-        };
-        prepare(&descriptor)?;
-        Ok(Some(descriptor))
+        self.descriptor.as_deref().map(load).transpose()
     }
+}
+
+/// The descriptor that a name or a file stands for, with its model loaded.
+pub fn load(choice: &Path) -> Result<Descriptor> {
+    let descriptor = parse(choice)?;
+    prepare(&descriptor)?;
+    Ok(descriptor)
+}
+
+/// The library's name for one of its descriptors, given that name or the file that it was added by.
+pub fn name_in(library: &Library, choice: &Path) -> Result<String> {
+    let name = match choice.extension() {
+        Some(_) => library.name_of(&parse(choice)?),
+        None => None,
+    };
+    let name = name.unwrap_or_else(|| choice.display().to_string());
+    Ok(library
+        .descriptor(&library.searcher(), Some(&name))?
+        .name
+        .clone())
+}
+
+fn parse(choice: &Path) -> Result<Descriptor> {
+    let descriptor = match choice.extension() {
+        Some(extension) if extension.eq_ignore_ascii_case("onnx") => {
+            OnnxSettings::new(choice).try_into()?
+        }
+        Some(extension) if extension.eq_ignore_ascii_case("json") => read(choice)
+            .with_context(|| format!("cannot use the descriptor in {}", choice.display()))?,
+        Some(_) => bail!(
+            "cannot use {}: a descriptor's file is FILE.onnx or FILE.json",
+            choice.display()
+        ),
+        None => serde_json::from_value(json!({ "name": choice.to_string_lossy().to_lowercase() }))?,
+    };
+    Ok(descriptor)
 }
 
 /// Loads the descriptor's model, with a bar if that takes a download.

@@ -25,6 +25,7 @@ const INTERRUPTED: i32 = 130;
 #[command(after_help = "Examples:
   likeness index ~/Pictures --exclude Screenshots
   likeness index products --metadata catalogue.csv --metadata-key sku
+  likeness index --descriptor mobilenet
   likeness index")]
 pub struct Args {
     /// Folders or single files [default: all that the index knows]
@@ -36,8 +37,10 @@ pub struct Args {
     /// The metadata file's column of paths, file names or stems, if it has another name
     #[arg(long, value_name = "COLUMN", requires = "metadata")]
     metadata_key: Option<String>,
-    #[command(flatten)]
-    descriptor: descriptor::Choice,
+    /// Describe the photos with this too: standard (a new index's default), classic, mobilenet,
+    /// FILE.onnx, or FILE.json for one with settings; may be repeated
+    #[arg(long, value_name = "NAME|FILE")]
+    descriptor: Vec<PathBuf>,
     /// Leave out the files and folders that match, now and in later runs
     #[arg(long, value_name = "GLOB")]
     exclude: Vec<String>,
@@ -45,8 +48,14 @@ pub struct Args {
     #[arg(long)]
     reset_excludes: bool,
     /// How many pictures to describe at once [default: one for each core]
-    #[arg(long, value_name = "N")]
+    #[arg(long, value_name = "N", value_parser = threads)]
     threads: Option<NonZeroUsize>,
+}
+
+fn threads(text: &str) -> Result<NonZeroUsize, String> {
+    let most = SyncOptions::MAX_THREADS;
+    let threads = text.parse().ok().filter(|n: &NonZeroUsize| n.get() <= most);
+    threads.ok_or_else(|| format!("give a number from 1 to {most}"))
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -63,10 +72,16 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     {
         drop(library);
         let _ = std::fs::remove_dir_all(place);
+        return summary.map(drop);
     }
     let summary = summary?;
 
     warnings(&summary).into_iter().for_each(remark);
+    for coverage in library.coverage(&library.searcher())? {
+        if coverage.lacking > 0 {
+            remark(advice::lacking(coverage.lacking, &coverage.name));
+        }
+    }
     let mut out = terminal::output();
     match common.json {
         true => terminal::json_line(&mut out, &summary)?,
@@ -86,7 +101,27 @@ impl Args {
         if self.paths.is_empty() {
             Library::open(place)?;
         }
-        Ok(Library::open_or_create(place, self.descriptor.chosen()?)?)
+        // A name that `likeness info` lists means that descriptor, whatever its settings.
+        let known = Library::open(place).ok();
+        let is_new = |choice: &&PathBuf| {
+            let is_known = |library: &Library| {
+                library
+                    .descriptor(&library.searcher(), choice.to_str())
+                    .is_ok()
+            };
+            choice.extension().is_some() || !known.as_ref().is_some_and(is_known)
+        };
+        let asked = self.descriptor.iter().filter(is_new);
+        let asked = asked.map(|choice| descriptor::load(choice));
+        let asked = asked.collect::<Result<Vec<_>>>()?;
+        let library = match known {
+            Some(library) => library,
+            None => Library::open_or_create(place, asked.first().cloned())?,
+        };
+        for descriptor in asked {
+            library.add_descriptor(descriptor)?;
+        }
+        Ok(library)
     }
 
     fn options(self) -> SyncOptions {
@@ -113,7 +148,9 @@ impl Args {
 }
 
 fn sync(library: &Library, options: SyncOptions) -> Result<Summary> {
-    descriptor::prepare(library.field().descriptor())?;
+    for image in library.descriptors() {
+        descriptor::prepare(image.field.descriptor())?;
+    }
     let options = options.cancel_on(flag_on_ctrl_c()?);
     let bar = terminal::counter("Listing");
     Ok(library.sync(&options, |event| show(event, &bar))?)

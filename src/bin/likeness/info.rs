@@ -4,7 +4,7 @@ use std::io::{self, Write};
 
 use anyhow::Result;
 use indicatif::HumanBytes;
-use tantivy_likeness::library::{Column, Folder, Library, fields};
+use tantivy_likeness::library::{Column, Coverage, Folder, Library, fields};
 
 use crate::Common;
 use crate::terminal::{self, Safe};
@@ -31,10 +31,12 @@ pub struct Info {
     segments: u64,
     /// The length of all its files.
     bytes: u64,
-    /// The descriptor's name and version.
+    /// The first descriptor's name and version.
     descriptor: String,
-    /// The descriptor with its settings, as `--descriptor FILE.json` takes it.
+    /// The first descriptor with its settings, as `--descriptor FILE.json` takes it.
     settings: serde_json::Value,
+    /// All its descriptors. A search uses the first, unless `--by` names another.
+    descriptors: Vec<Listed>,
     /// The folders that it keeps in step.
     folders: Vec<Folder>,
     /// The metadata files that have been loaded.
@@ -43,6 +45,15 @@ pub struct Info {
     fields: Vec<&'static str>,
     /// The names that the metadata files add.
     columns: Vec<Column>,
+}
+
+/// One of an index's descriptors.
+#[derive(serde::Serialize, schemars::JsonSchema)]
+struct Listed {
+    #[serde(flatten)]
+    coverage: Coverage,
+    /// The descriptor with its settings, as `--descriptor FILE.json` takes it.
+    settings: serde_json::Value,
 }
 
 pub fn run(args: Args, common: &Common) -> Result<()> {
@@ -73,7 +84,17 @@ impl Info {
             .flatten()
             .flat_map(|file| file.path().metadata());
         let metadata = library.metadata_files();
+        let mut descriptors = Vec::new();
+        for (coverage, image) in library
+            .coverage(&searcher)?
+            .into_iter()
+            .zip(library.descriptors())
+        {
+            let settings = serde_json::to_value(image.field.descriptor())?;
+            descriptors.push(Listed { coverage, settings });
+        }
         Ok(Self {
+            descriptors,
             index: std::path::absolute(library.path())?.display().to_string(),
             photos: searcher.num_docs(),
             skipped: library.skipped().len() as u64,
@@ -98,7 +119,15 @@ impl Info {
         line("photos", &self.photos)?;
         line("skipped", &self.skipped)?;
         line("size", &HumanBytes(self.bytes))?;
-        line("descriptor", &self.descriptor)?;
+        for Listed { coverage, .. } in &self.descriptors {
+            line("descriptor", &coverage.descriptor)?;
+            if self.descriptors.len() > 1 {
+                line("  name", &coverage.name)?;
+            }
+            if coverage.lacking > 0 {
+                line("  lacking", &terminal::counted(coverage.lacking, "photo"))?;
+            }
+        }
         for folder in &self.folders {
             let absent = if folder.absent { " (absent)" } else { "" };
             line("folder", &format_args!("{}{absent}", folder.path.display()))?;

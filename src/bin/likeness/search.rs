@@ -9,11 +9,11 @@ use tantivy_likeness::picture::Window;
 use tantivy_likeness::score::Explanation;
 use tantivy_likeness::signature::Bounds;
 
-use crate::Common;
-use crate::advice::advised;
+use crate::advice::{self, advised};
 use crate::scoring::Scoring;
 use crate::sheet::{self, Sheet};
 use crate::terminal::{self, Safe, counted};
+use crate::{Common, descriptor};
 
 /// Find the photos that look like an example, that have some words, or both
 #[derive(clap::Args)]
@@ -29,6 +29,9 @@ pub struct Args {
     /// Look for an indexed photo without reading its file, and leave it out of the results
     #[arg(long, value_name = "PHOTO", conflicts_with = "image")]
     more_like: Option<PathBuf>,
+    /// Compare by this descriptor, of those that `likeness info` lists [default: the first]
+    #[arg(long, value_name = "DESCRIPTOR")]
+    by: Option<PathBuf>,
     /// Look for a part of the picture, in its upright pixels
     #[arg(long, value_name = "X,Y,W,H", allow_hyphen_values = true)]
     crop: Option<Window>,
@@ -92,6 +95,10 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     let files = |paths: Vec<PathBuf>| paths.into_iter().map(Example::File).collect();
     let mut search = Search::default();
     search.example = stored.transpose()?.or(args.image.map(Example::File));
+    search.by = args
+        .by
+        .map(|by| descriptor::name_in(&library, &by))
+        .transpose()?;
     search.crop = args.crop;
     search.liked = files(args.like);
     search.unliked = files(args.unlike);
@@ -120,10 +127,14 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
             "{flag} needs an example picture"
         );
     }
+    let by = library.descriptor(&library.searcher(), search.by.as_deref())?;
     if examples.any(|example| matches!(example, Example::File(_))) {
-        crate::descriptor::prepare(library.field().descriptor())?;
+        descriptor::prepare(by.field.descriptor())?;
     }
     let hits = library.search(&search)?;
+    if let lacking @ 1.. = library.lacking(&search)? {
+        terminal::remark(advice::lacking(lacking, &by.name));
+    }
     args.sheet
         .write(|| sheet::search(&library, &search, &hits))?;
 

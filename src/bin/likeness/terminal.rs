@@ -16,13 +16,20 @@ pub struct Safe<T>(pub T);
 impl<T: Display> Display for Safe<T> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         self.0.to_string().chars().try_for_each(|c| {
-            if c.is_control() {
+            if steers(c) {
                 write!(f, "{}", c.escape_default())
             } else {
                 f.write_char(c)
             }
         })
     }
+}
+
+/// Whether a character moves the cursor, breaks the line, or turns round the text after it, which
+/// can make `gpj.exe` read as `exe.jpg`. The joiners that Persian and emoji need do neither.
+fn steers(c: char) -> bool {
+    c.is_control()
+        || matches!(c, '\u{61c}' | '\u{200e}' | '\u{200f}' | '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}')
 }
 
 /// `1 photo`, or `12 photos`.
@@ -35,11 +42,11 @@ pub fn output() -> io::BufWriter<io::StdoutLock<'static>> {
     io::BufWriter::new(io::stdout().lock())
 }
 
-/// Writes one line of JSON. JSON allows DEL and the C1 controls bare, but terminals obey them.
+/// Writes one line of JSON. JSON allows some controls bare, but terminals obey them.
 pub fn json_line(out: &mut impl Write, value: &impl serde::Serialize) -> io::Result<()> {
     let line = serde_json::to_string(value)?;
     let mut written = 0;
-    for (at, control) in line.char_indices().filter(|(_, c)| c.is_control()) {
+    for (at, control) in line.char_indices().filter(|&(_, c)| steers(c)) {
         write!(out, "{}\\u{:04x}", &line[written..at], u32::from(control))?;
         written = at + control.len_utf8();
     }

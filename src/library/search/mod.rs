@@ -13,6 +13,7 @@ use tantivy::{Order, Searcher};
 
 pub use self::error::SearchError;
 pub use self::example::Example;
+use self::example::Examples;
 use super::fields::{CONTENT, ID, LOCATION};
 use super::{Library, LibraryError, Photo};
 use crate::picture::Window;
@@ -25,6 +26,9 @@ use crate::search::TopImages;
 pub struct Search {
     /// The picture to look for. An [`Example::Photo`] is left out of its own results.
     pub example: Option<Example>,
+    /// The [name](super::NamedField::name) of the descriptor to compare by, if not the first. It finds
+    /// only the photos that it has described; [`Library::lacking`] counts the others.
+    pub by: Option<String>,
     /// The part of the example to look for.
     pub crop: Option<Window>,
     /// More pictures of the kind that is wanted.
@@ -62,6 +66,7 @@ impl Default for Search {
     fn default() -> Self {
         Self {
             example: None,
+            by: None,
             crop: None,
             liked: Vec::new(),
             unliked: Vec::new(),
@@ -84,6 +89,33 @@ impl Default for Search {
 impl Search {
     fn has_text(&self) -> bool {
         !self.text.trim().is_empty()
+    }
+
+    /// The visual part, unless the search names no picture.
+    fn image_query(&self, examples: &Examples) -> Result<Option<ImageQuery>, SearchError> {
+        let marks = self.liked.len() + self.unliked.len();
+        if marks > ImageQuery::MAX_MARKS {
+            return Err(QueryError::TooManyMarks(marks).into());
+        }
+        let example = match &self.example {
+            Some(example) => Some(examples.describe(example, self.crop)?),
+            None if self.crop.is_some() => return Err(SearchError::NeedsExample("a crop")),
+            None if marks == 0 => return Ok(None),
+            None => None,
+        };
+        let signatures = |marked: &[Example]| {
+            let each = marked.iter().map(|one| examples.describe(one, None));
+            each.collect::<Result<Vec<_>, _>>()
+        };
+        let (liked, unliked) = (signatures(&self.liked)?, signatures(&self.unliked)?);
+        let mut query = ImageQuery::with_feedback(example.as_ref(), &liked, &unliked)?;
+        if !self.weights.is_empty() {
+            query = query.with_weights(&self.weights)?;
+        }
+        if let Some(fusion) = &self.fusion {
+            query = query.fused(fusion.clone())?;
+        }
+        Ok(Some(query))
     }
 }
 
@@ -109,10 +141,11 @@ impl Library {
     /// and then by path.
     pub fn search(&self, search: &Search) -> Result<Vec<Found>, SearchError> {
         let (searcher, matching) = (self.searcher(), self.matching(search)?);
-        let Some(query) = self.image_query(&searcher, search)? else {
+        let examples = Examples::new(self, &searcher, search.by.as_deref())?;
+        let Some(query) = search.image_query(&examples)? else {
             return self.search_words(&searcher, search, &matching);
         };
-        let collector = self.collector(&searcher, search, query)?;
+        let collector = self.collector(&examples, search, query)?;
         let hits = searcher.search(&matching, &collector);
         let found = hits.map_err(self.failed())?.into_iter().map(|hit| {
             let explanation = search.explain.then(|| collector.explain(&searcher, &hit));
@@ -123,6 +156,18 @@ impl Library {
             })
         });
         found.collect()
+    }
+
+    /// How many photos `search` cannot find, because no sync has described them yet with its
+    /// descriptor. A search by words alone finds them all.
+    pub fn lacking(&self, search: &Search) -> Result<u64, LibraryError> {
+        if search.example.is_none() && search.liked.is_empty() && search.unliked.is_empty() {
+            return Ok(0);
+        }
+        let searcher = self.searcher();
+        let image = self.descriptor(&searcher, search.by.as_deref())?;
+        let count = self.fields_of(&searcher).count_lacking(&searcher, image);
+        count.map_err(self.failed())
     }
 
     /// The query for the photos that pass the filter, words and folder of `search`.
@@ -146,21 +191,22 @@ impl Library {
     /// Why the photo `id` looks as much like the pictures of `search` as it does. Words take no part.
     pub fn explain(&self, search: &Search, id: u64) -> Result<Explanation, SearchError> {
         let searcher = self.searcher();
-        let query = self.image_query(&searcher, search)?;
+        let examples = Examples::new(self, &searcher, search.by.as_deref())?;
+        let query = search.image_query(&examples)?;
         let query = query.ok_or(SearchError::NeedsExample("an explanation"))?;
-        let explanation = query.explain(&self.stored_signature(&searcher, id)?);
+        let explanation = query.explain(&examples.describe(&Example::Photo(id), None)?);
         Ok(explanation.map_err(QueryError::from)?)
     }
 
     fn collector(
         &self,
-        searcher: &Searcher,
+        examples: &Examples,
         search: &Search,
         query: ImageQuery,
     ) -> Result<TopImages, SearchError> {
-        let mut query = self.field().similar_to(query);
+        let mut query = examples.field.similar_to(query);
         if let Some(Example::Photo(id) | Example::PartOf(id, _)) = search.example {
-            query = query.excluding(searcher, [self.address(searcher, id)?]);
+            query = query.excluding(examples.searcher, [examples.address(id)?]);
         }
         let mut collector = (query.top(search.top).and_offset(search.offset))
             .min_score(search.min_score)
@@ -182,11 +228,7 @@ impl Library {
         let mut known = Vec::from_iter(self.columns().into_iter().map(|column| column.name));
         let wanted = name.to_lowercase();
         if known.contains(&wanted) {
-            let columns = self
-                .index
-                .schema()
-                .get_field_name(self.fields.columns)
-                .to_owned();
+            let columns = self.fields().schema.get_field_name(self.fields().columns);
             Ok(format!("{columns}.{wanted}"))
         } else if wanted == CONTENT {
             Ok(wanted)

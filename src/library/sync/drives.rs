@@ -3,12 +3,14 @@
 use std::collections::HashMap;
 use std::fs;
 
+use super::ignore;
+use super::report::{Absence, AbsentFolder};
 use super::scope::{self, Scope};
-use super::walk::Listing;
-use super::{Absence, AbsentFolder, ignore, read};
+use super::walk::{File, Listing};
 use crate::library::disk::{self, Identity, Stamp};
-use crate::library::entries::{self, Entry};
+use crate::library::entries::{self, IndexedFile};
 use crate::library::location::Location;
+use crate::library::original;
 use crate::library::state::{Origin, Root, State};
 
 /// How many of a root's photos are looked for when only they can tell where it is.
@@ -31,7 +33,7 @@ pub(super) struct Drives {
 }
 
 impl Drives {
-    pub fn survey(state: &State, entries: &[Entry]) -> Self {
+    pub fn survey(state: &State, entries: &[IndexedFile]) -> Self {
         let mut state = state.clone();
         state
             .roots
@@ -67,6 +69,7 @@ impl Drives {
             );
             let identity = Identity::of(&root.location.path());
             if !root.is_absent {
+                root.is_renumbered |= Identity::agree(root.identity, identity) != Some(true);
                 root.identity = identity;
             } else if judged == Err(Absence::Empty)
                 && Identity::agree(root.identity, identity) == Some(true)
@@ -78,7 +81,7 @@ impl Drives {
     }
 
     /// How sure it is, from 0 to 2, that a root is at its place.
-    fn judge(&self, index: usize, entries: &[Entry]) -> Result<f32, Absence> {
+    fn judge(&self, index: usize, entries: &[IndexedFile]) -> Result<f32, Absence> {
         let Root {
             location, identity, ..
         } = &self.roots[index];
@@ -104,8 +107,8 @@ impl Drives {
     pub fn entries_of<'a>(
         &'a self,
         root: usize,
-        entries: &'a [Entry],
-    ) -> impl Iterator<Item = &'a Entry> {
+        entries: &'a [IndexedFile],
+    ) -> impl Iterator<Item = &'a IndexedFile> {
         let range = self.roots[root].location.range_in(entries);
         range
             .filter(move |&entry| self.owners[entry] == Some(root))
@@ -117,9 +120,9 @@ impl Drives {
     pub fn resemblance(
         &self,
         root: usize,
-        entries: &[Entry],
+        entries: &[IndexedFile],
         place: &Location,
-        is_there: impl Fn(&Location, &Entry) -> bool,
+        is_there: impl Fn(&Location, &IndexedFile) -> bool,
     ) -> Option<f32> {
         let step = self
             .entries_of(root, entries)
@@ -193,6 +196,7 @@ impl Drives {
             identity: Identity::of(&location.path()),
             location,
             origin,
+            is_renumbered: false,
             is_absent: false,
         });
     }
@@ -219,8 +223,17 @@ impl Drives {
     }
 
     /// The entry of a file that is here.
-    pub fn entry_at(&self, entries: &[Entry], file: &Location) -> Option<usize> {
+    pub fn entry_at(&self, entries: &[IndexedFile], file: &Location) -> Option<usize> {
         entries::position(entries, file, self.volume_at(file))
+    }
+
+    /// Whether `file` need not be read to know that it is what the entry `index` was made from.
+    pub fn is_unchanged(&self, index: usize, entry: &IndexedFile, file: &File) -> bool {
+        let keeps_numbers = self.owners[index].is_some_and(|root| !self.roots[root].is_renumbered);
+        let (then, now) = (entry.stamp, file.stamp);
+        // Moving a file to the cloud changes its inode.
+        let is_untouched = then == now && (entry.inode == file.inode || !keeps_numbers);
+        is_untouched || file.is_in_cloud && (then.size, then.modified) == (now.size, now.modified)
     }
 
     pub fn is_emptied(&self, entry: usize) -> bool {
@@ -233,7 +246,12 @@ impl Drives {
 
     /// Drops the roots that are left with no purpose, and lists those of this sync that are away.
     /// `entries` are the library's now.
-    pub fn settle(self, scope: &Scope, state: &mut State, entries: &[Entry]) -> Vec<AbsentFolder> {
+    pub fn settle(
+        self,
+        scope: &Scope,
+        state: &mut State,
+        entries: &[IndexedFile],
+    ) -> Vec<AbsentFolder> {
         state.roots = self.roots;
         let mut counts = vec![0; state.roots.len()];
         for root in state.owners(entries).into_iter().flatten() {
@@ -270,7 +288,7 @@ fn is_unlinked(root: &Root) -> bool {
 }
 
 /// Whether a file has the bytes that an entry was made from.
-pub(super) fn has_content(file: &Location, entry: &Entry) -> bool {
+pub(super) fn has_content(file: &Location, entry: &IndexedFile) -> bool {
     Stamp::at(&file.path()).is_some_and(|stamp| stamp.size == entry.stamp.size)
-        && read::content(&file.path()).is_ok_and(|(_, content)| content == entry.content)
+        && original::read(&file.path()).is_ok_and(|(_, content)| content == entry.content)
 }

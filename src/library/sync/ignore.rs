@@ -7,35 +7,29 @@ use std::path::{Component, MAIN_SEPARATOR, Path};
 use bstr::ByteSlice;
 use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 
-use super::Absence;
+use super::report::Absence;
 use crate::library::LibraryError;
 use crate::library::location::Location;
+use crate::picture::Kind;
 pub(super) use crate::picture::is_clutter;
 
-/// The previews that Lightroom and Apple's Photos keep among the originals: the extension of a
-/// package, and the folder in it.
-const PREVIEWS: [(&str, &str); 3] = [
-    ("lrdata", ""),
-    ("photoslibrary", "resources"),
-    ("photoslibrary", "Thumbnails"),
-];
+/// ExifTool keeps `a.jpg_original` when it edits `a.jpg`, and writes `a.jpg_exiftool_tmp` meanwhile.
+pub(super) fn may_be_picture(name: &Path) -> bool {
+    let extension = name.extension().unwrap_or_default().as_encoded_bytes();
+    let is_backup = extension.ends_with(b"_original") || extension.ends_with(b"_exiftool_tmp");
+    !is_backup && Kind::of_extension(name) != Kind::NotAPicture
+}
 
 pub(super) fn is_sidecar(path: &Path) -> bool {
     path.extension()
         .is_some_and(|extension| extension.eq_ignore_ascii_case("xmp"))
 }
 
+/// Lightroom's `.lrdata` has only previews, and so has all of an Apple library but its originals.
 pub(super) fn holds_previews(folder: &Location) -> bool {
-    let folder = folder.path();
-    PREVIEWS.iter().any(|&(extension, inner)| {
-        let package = match inner {
-            "" => Some(&*folder),
-            _ => folder.parent().filter(|_| folder.ends_with(inner)),
-        };
-        package
-            .and_then(Path::extension)
-            .is_some_and(|own| own == extension)
-    })
+    let above = &folder.bytes()[..folder.name_start().saturating_sub(1)];
+    folder.name().ends_with(b".lrdata")
+        || above.ends_with(b".photoslibrary") && !matches!(folder.name(), b"originals" | b"Masters")
 }
 
 /// Why a folder shows nothing, if it does.

@@ -24,7 +24,7 @@ use tantivy::Searcher;
 
 use self::drives::Drives;
 use self::ignore::Excludes;
-use self::moves::{ByContent, Moves};
+use self::moves::Moves;
 pub use self::options::SyncOptions;
 use self::plan::{Fate, Survey};
 use self::read::Reader;
@@ -33,7 +33,8 @@ use self::scope::Scope;
 use self::tables::{Named, Tables};
 use self::walk::{Listing, Walk};
 use self::work::Work;
-use super::entries::Entry;
+use super::copies::Copies;
+use super::entries::IndexedFile;
 use super::skipped::Failures;
 use super::writer::Writer;
 use super::{Library, LibraryError};
@@ -51,11 +52,14 @@ impl Library {
         options: &SyncOptions,
         mut on_event: impl FnMut(Event),
     ) -> Result<Summary, LibraryError> {
+        if options.thread_count() > SyncOptions::MAX_THREADS {
+            return Err(LibraryError::TooManyThreads(options.thread_count()));
+        }
         let mut work = Work {
             library: self,
             options,
             writer: Writer::new(self)?,
-            failures: Failures::load(self),
+            failures: Failures::load(&self.path),
             summary: Summary::default(),
             counted: HashSet::new(),
             on_event: &mut on_event,
@@ -104,8 +108,8 @@ impl Work<'_> {
         let Some(tables) = self.update(&survey, &searcher, named)? else {
             return Ok(None);
         };
-        if !self.counted.is_empty() || self.summary.removed > 0 {
-            self.commit()?;
+        self.commit()?;
+        if self.library.searcher().generation() != searcher.generation() {
             drop(entries);
             (searcher, entries) = self.writer.entries()?;
         }
@@ -165,13 +169,12 @@ impl Work<'_> {
             survey.pictures(&fates)
         };
         let rows = tables.join(&self.writer.state, pictures, &mut Summary::default());
-        let by_content = ByContent::new(entries);
-        let mut moves = Moves::new(entries, &fates, &by_content);
+        let mut moves = Moves::new(entries, &fates);
         let reader = Reader {
             library: self.library,
             searcher,
             entries,
-            by_content: &by_content,
+            copies: &Copies::default(),
             drives,
         };
         self.run(&jobs, &reader, &mut moves, &rows)?;
@@ -185,7 +188,7 @@ impl Work<'_> {
     }
 
     /// Adds the folders that are not roots to the absent ones.
-    fn report_blind_spots(&mut self, scope: &Scope, listing: &Listing, entries: &[Entry]) {
+    fn report_blind_spots(&mut self, scope: &Scope, listing: &Listing, entries: &[IndexedFile]) {
         let absent = &mut self.summary.absent;
         let roots = absent.len();
         for (spot, &cause) in &listing.blind_spots {

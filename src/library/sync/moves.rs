@@ -1,71 +1,59 @@
 //! Is a new file one that was indexed under another path?
 
-use std::collections::{BTreeSet, HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap};
 
 use super::plan::Fate;
 use super::walk::File;
 use crate::library::disk::{self, FileKey};
-use crate::library::entries::Entry;
-
-/// The entries by the hash of their content.
-pub(super) struct ByContent(Vec<(u64, usize)>);
-
-impl ByContent {
-    pub fn new(entries: &[Entry]) -> Self {
-        let mut all = Vec::from_iter(entries.iter().map(|entry| entry.content).zip(0..));
-        all.sort_unstable();
-        Self(all)
-    }
-
-    pub fn entries(&self, content: u64) -> impl Iterator<Item = usize> {
-        let from = &self.0[self.0.partition_point(|&(other, _)| other < content)..];
-        from.iter()
-            .take_while(move |&&(other, _)| other == content)
-            .map(|&(_, entry)| entry)
-    }
-}
+use crate::library::entries::IndexedFile;
 
 /// Hands out each entry that has lost its file to at most one new file.
 pub(super) struct Moves<'a> {
-    entries: &'a [Entry],
+    entries: &'a [IndexedFile],
     fates: &'a [Fate],
-    by_content: &'a ByContent,
-    /// The entries whose file is gone, by content and time.
-    orphans: BTreeSet<(u64, i64, usize)>,
+    /// The entries outside the scope, by their content, until they have been looked for.
+    unlooked: HashMap<u64, Vec<usize>>,
+    /// The entries whose file is gone, by content, time and inode.
+    orphans: BTreeSet<(u64, i64, u64, usize)>,
     /// The entries outside the scope whose file is there.
     by_key: HashMap<FileKey, usize>,
-    /// The contents whose entries outside the scope have been looked for.
-    looked_for: HashSet<u64>,
 }
 
 impl<'a> Moves<'a> {
-    pub fn new(entries: &'a [Entry], fates: &'a [Fate], by_content: &'a ByContent) -> Self {
+    pub fn new(entries: &'a [IndexedFile], fates: &'a [Fate]) -> Self {
+        let mut unlooked = HashMap::<_, Vec<_>>::new();
+        for entry in (0..entries.len()).filter(|&entry| fates[entry] == Fate::Unlooked) {
+            unlooked
+                .entry(entries[entry].content)
+                .or_default()
+                .push(entry);
+        }
         let gone = (0..entries.len()).filter(|&entry| fates[entry] == Fate::Gone);
         Self {
             entries,
             fates,
-            by_content,
+            unlooked,
             orphans: gone.map(|entry| orphan(entries, entry)).collect(),
             by_key: HashMap::new(),
-            looked_for: HashSet::new(),
         }
     }
 
-    /// The entry that `file` takes the place of. Among copies, a move is told by its time.
+    /// The entry that `file` takes the place of. Among copies, a move is told by its time
+    /// and its inode.
     pub fn claim(&mut self, file: &File, content: u64) -> Option<usize> {
         self.look_for(content);
         if let Some(entry) = self.by_key.remove(&file.key) {
             return Some(entry);
         }
-        let between = |from, to| {
-            self.orphans
-                .range((content, from, 0)..=(content, to, usize::MAX))
-                .next()
-        };
-        let time = file.stamp.modified;
-        let orphan = *between(time, time).or_else(|| between(i64::MIN, i64::MAX))?;
+        let (time, inode) = (file.stamp.modified, file.inode);
+        let starts = [(time, inode), (time, 0), (i64::MIN, 0)];
+        let ends = [(time, inode), (time, u64::MAX), (i64::MAX, u64::MAX)];
+        let orphan = *starts.iter().zip(ends).find_map(|(start, end)| {
+            let alike = (content, start.0, start.1, 0)..=(content, end.0, end.1, usize::MAX);
+            self.orphans.range(alike).next()
+        })?;
         self.orphans.remove(&orphan);
-        Some(orphan.2)
+        Some(orphan.3)
     }
 
     /// Whether `file` is a way through a link to one that is indexed outside the scope.
@@ -75,11 +63,7 @@ impl<'a> Moves<'a> {
     }
 
     fn look_for(&mut self, content: u64) {
-        if self.by_content.entries(content).next().is_none() || !self.looked_for.insert(content) {
-            return;
-        }
-        let alike = self.by_content.entries(content);
-        for entry in alike.filter(|&entry| self.fates[entry] == Fate::Unlooked) {
+        for entry in self.unlooked.remove(&content).unwrap_or_default() {
             match FileKey::of(&self.entries[entry].location.path()) {
                 Ok(key) => drop(self.by_key.insert(key, entry)),
                 Err(error) if disk::is_missing(&error) => {
@@ -92,11 +76,12 @@ impl<'a> Moves<'a> {
 
     /// The entries whose file has gone from the scope, and that no new file has claimed.
     pub fn deleted(self) -> impl Iterator<Item = usize> {
-        let orphans = self.orphans.into_iter().map(|(_, _, entry)| entry);
+        let orphans = self.orphans.into_iter().map(|(.., entry)| entry);
         orphans.filter(|&entry| self.fates[entry] == Fate::Gone)
     }
 }
 
-fn orphan(entries: &[Entry], entry: usize) -> (u64, i64, usize) {
-    (entries[entry].content, entries[entry].stamp.modified, entry)
+fn orphan(entries: &[IndexedFile], index: usize) -> (u64, i64, u64, usize) {
+    let entry = &entries[index];
+    (entry.content, entry.stamp.modified, entry.inode, index)
 }

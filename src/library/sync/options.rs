@@ -20,6 +20,9 @@ pub struct SyncOptions {
 }
 
 impl SyncOptions {
+    /// The most [`threads`](Self::threads). A sync with more is refused.
+    pub const MAX_THREADS: usize = 256;
+
     /// Refreshes all that the library knows, on every core.
     pub fn new() -> Self {
         Self::default()
@@ -70,11 +73,8 @@ impl SyncOptions {
     }
 
     pub(super) fn thread_count(&self) -> usize {
-        const MOST: usize = 256;
-        let threads = self
-            .threads
-            .or_else(|| std::thread::available_parallelism().ok());
-        threads.map_or(1, NonZeroUsize::get).min(MOST)
+        let cores = || std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
+        (self.threads).map_or_else(|| cores().min(Self::MAX_THREADS), NonZeroUsize::get)
     }
 
     pub(super) fn is_cancelled(&self) -> bool {

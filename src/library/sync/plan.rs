@@ -1,11 +1,11 @@
 //! What differs between the files and the entries?
 
-use super::Summary;
 use super::drives::Drives;
-use super::relocation::{Kinship, Relocation};
+use super::relocation::Relocation;
+use super::report::Summary;
 use super::scope::Scope;
 use super::walk::{File, Listing};
-use crate::library::entries::{self, Entry};
+use crate::library::entries::{self, IndexedFile};
 use crate::library::location::Location;
 use crate::library::skipped::Failures;
 
@@ -41,7 +41,7 @@ pub(super) enum Fate {
 /// All that is known before any picture is read.
 pub(super) struct Survey<'a> {
     pub scope: &'a Scope,
-    pub entries: &'a [Entry],
+    pub entries: &'a [IndexedFile],
     pub listing: &'a Listing,
     pub drives: &'a Drives,
     pub relocations: &'a [Relocation],
@@ -58,19 +58,21 @@ impl<'a> Survey<'a> {
                 Prior::Own(own) => Some((own, &self.entries[own])),
                 _ => None,
             };
-            let unchanged = own.filter(|(_, entry)| entry.stamp == file.stamp);
-            if let (None, Some(failure)) = (unchanged, failures.get(&file.location, file.stamp)) {
-                summary.count(failure);
-                continue;
-            }
-            own.inspect(|&(own, _)| is_listed[own] = true);
-            let is_current = unchanged.is_some_and(|(_, entry)| {
+            let unchanged = own.filter(|&(own, entry)| self.drives.is_unchanged(own, entry, file));
+            let failure = failures.get(&file.location, file.stamp);
+            let is_current = unchanged.map_or(failure.is_some(), |(_, entry)| {
                 entry.location == file.location
+                    && (!entry.lacks_signature || failure.is_some())
                     && entry.surroundings
                         == file.surroundings(self.drives.folders_of(&file.location))
             });
-            if !is_current {
-                jobs.push(Job { file, prior });
+            if let Some((own, _)) = own {
+                is_listed[own] = unchanged.is_some() || !is_current;
+            }
+            match failure {
+                _ if !is_current => jobs.push(Job { file, prior }),
+                Some(failure) => summary.count(failure),
+                None => {}
             }
         }
         summary.skipped_before = summary.skipped;
@@ -101,10 +103,9 @@ impl<'a> Survey<'a> {
             let root = &self.drives.roots[relocation.root];
             let before = file.location.moved(&relocation.to, &root.location)?;
             let entry = entries::position(self.entries, &before, root.volume)?;
-            let prior = match relocation.kinship {
-                Kinship::Itself => Prior::Own(entry),
-                Kinship::Copy if self.entries[entry].stamp == file.stamp => Prior::Own(entry),
-                Kinship::Copy | Kinship::Successor => Prior::Lookalike(entry),
+            let prior = match relocation.is_itself {
+                true => Prior::Own(entry),
+                false => Prior::Lookalike(entry),
             };
             (self.drives.owners[entry] == Some(relocation.root)).then_some(prior)
         };
@@ -128,8 +129,8 @@ impl<'a> Survey<'a> {
             return at(location);
         }
         let relocated = self.relocations.iter().find_map(|relocation| {
-            let is_there = relocation.kinship == Kinship::Itself
-                && self.drives.owners[entry] == Some(relocation.root);
+            let is_there =
+                relocation.is_itself && self.drives.owners[entry] == Some(relocation.root);
             let from = &self.drives.roots[relocation.root].location;
             location.moved(from, &relocation.to).filter(|_| is_there)
         });

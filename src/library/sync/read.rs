@@ -1,153 +1,134 @@
-//! Turns one file into a record and a signature, reading no more than it must.
+//! Turns one file into a record and its signatures, reading no more than it must.
 
 use std::panic::{self, AssertUnwindSafe};
-use std::path::Path;
 
 use tantivy::Searcher;
 
 use super::drives::Drives;
-use super::moves::ByContent;
 use super::plan::{Job, Prior};
 use super::walk::File;
 use crate::describe::DescriptorError;
 use crate::library::caption::Caption;
-use crate::library::entries::Entry;
-use crate::library::record::{self, Record};
+use crate::library::copies::Copies;
+use crate::library::entries::IndexedFile;
+use crate::library::fields::Signatures;
+use crate::library::record::{CAPTION_VERSION, Record};
 use crate::library::skipped::Failure;
-use crate::library::{Library, LibraryError, Skipped};
-use crate::picture::{FileBytes, PictureError, PictureErrorKind, READY_AREA, is_stray};
-use crate::signature::Signature;
-
-pub(super) enum Outcome {
-    Photo(Box<Reading>),
-    /// Its content is at fault, so it will fail again until it changes.
-    Failed(Failure),
-    /// It could not be read this time.
-    Unreadable(Skipped),
-}
+use crate::library::{Library, LibraryError, Skipped, original};
+use crate::picture::{PictureError, PictureErrorKind, READY_AREA};
 
 pub(super) struct Reading {
     pub record: Record,
-    pub signature: Signature,
+    pub signatures: Signatures,
+    /// The record that the file had.
+    pub before: Option<Record>,
+    /// Why a signature is missing. With none at all, the file is no photo.
+    pub failure: Option<Failure>,
     pub is_described: bool,
-    /// Whether the record is the same as its entry's.
-    pub is_unchanged: bool,
     pub bad_sidecars: Vec<Skipped>,
 }
 
 pub(super) struct Reader<'a> {
     pub library: &'a Library,
     pub searcher: &'a Searcher,
-    pub entries: &'a [Entry],
-    pub by_content: &'a ByContent,
+    pub entries: &'a [IndexedFile],
     pub drives: &'a Drives,
-}
-
-/// A file's bytes and their hash.
-pub(super) fn content(path: &Path) -> Result<(FileBytes, u64), PictureError> {
-    let bytes = FileBytes::read(path)?;
-    let hash = record::content(&bytes);
-    Ok((bytes, hash))
+    pub copies: &'a Copies,
 }
 
 impl Reader<'_> {
-    pub fn read(&self, job: &Job) -> Result<Outcome, LibraryError> {
-        let file = job.file;
-        let failed = |reason: String, format: Option<&str>| Failure {
-            stamp: file.stamp,
-            reason: Some(reason),
-            format: format.map(str::to_owned),
+    pub fn read(&self, &Job { file, prior }: &Job) -> Result<Reading, LibraryError> {
+        let mut reading = Reading {
+            record: Record::blank(file.location.clone()),
+            signatures: vec![None; self.library.descriptors().len()],
+            before: None,
+            failure: None,
+            is_described: false,
+            bad_sidecars: Vec::new(),
         };
-        let error = match self.photo(job) {
-            Ok(reading) => return Ok(Outcome::Photo(Box::new(reading))),
-            Err(LibraryError::Descriptor(DescriptorError::Picture(error))) => error,
-            Err(LibraryError::Descriptor(DescriptorError::Signature(error))) => {
-                return Ok(Outcome::Failed(failed(error.to_string(), None)));
+        let mut is_whole = false;
+        if let Prior::Own(own) = prior {
+            let entry = &self.entries[own];
+            reading.record = self.library.record(self.searcher, entry.address)?;
+            reading.before = Some(reading.record.clone());
+            if self.drives.is_unchanged(own, entry, file) {
+                reading.signatures = self.library.signatures(self.searcher, entry.address)?;
+                is_whole =
+                    !entry.lacks_signature && reading.record.caption_version == CAPTION_VERSION;
             }
-            Err(error) => return Err(error),
-        };
-        let reason = error.kind().to_string();
-        // Installing one of libheif's plugins changes neither the file nor this build.
-        let may_mend = match error.kind() {
-            PictureErrorKind::Unsupported {
-                format: "HEIC" | "AVIF",
-                ..
-            } => cfg!(feature = "heif"),
-            kind => matches!(kind, PictureErrorKind::Io(_)),
-        };
-        Ok(match error.kind() {
-            _ if may_mend => Outcome::Unreadable(Skipped {
-                path: file.location.to_path(),
-                reason,
-            }),
-            PictureErrorKind::Unsupported { format, .. } => {
-                Outcome::Failed(failed(reason, Some(format)))
+        }
+        if !is_whole {
+            // One file that trips a decoder must not keep all the others out, run after run.
+            let read = panic::catch_unwind(AssertUnwindSafe(|| self.picture(file, &mut reading)));
+            let damage = || PictureErrorKind::Damaged("its decoder gave up".to_owned());
+            match read
+                .unwrap_or_else(|_| Err(DescriptorError::from(PictureError::from(damage())).into()))
+            {
+                Err(LibraryError::Descriptor(error)) => {
+                    reading.failure = Some(Failure::of(&file.location, file.stamp, error)?);
+                }
+                read => read?,
             }
-            _ if is_stray(&file.location.path(), &error) => Outcome::Failed(Failure {
-                reason: None,
-                ..failed(reason, None)
-            }),
-            _ => Outcome::Failed(failed(reason, None)),
-        })
-    }
-
-    fn photo(&self, &Job { file, prior }: &Job) -> Result<Reading, LibraryError> {
-        let own = match prior {
-            Prior::Own(own) => Some(&self.entries[own]),
-            _ => None,
-        };
-        let before = own
-            .map(|own| self.library.record(self.searcher, own.address))
-            .transpose()?;
-        let mut record = before
-            .clone()
-            .unwrap_or_else(|| Record::blank(file.location.clone()));
-        let (signature, is_described) = match own.filter(|own| own.stamp == file.stamp) {
-            Some(own) => (self.library.signature(self.searcher, own.address)?, false),
-            None => self.picture(file, &mut record)?,
-        };
-        let folders = self.drives.folders_of(&file.location);
+        }
+        let (record, folders) = (&mut reading.record, self.drives.folders_of(&file.location));
         record.location = file.location.clone();
         record.volume = self.drives.volume_at(&file.location);
-        record.stamp = file.stamp;
+        (record.stamp, record.inode) = (file.stamp, file.inode);
         record.folder = String::from_utf8_lossy(folders).into_owned();
         record.surroundings = file.surroundings(folders);
-        let bad_sidecars = read_sidecars(file, &mut record);
-        Ok(Reading {
-            is_unchanged: before.is_some_and(|before| before == record),
-            record,
-            signature,
-            is_described,
-            bad_sidecars,
-        })
+        reading.bad_sidecars = read_sidecars(file, record);
+        // A file that could not be opened is tried again by each sync.
+        if reading
+            .failure
+            .as_ref()
+            .is_some_and(|failure| failure.may_mend)
+        {
+            record.surroundings = 0;
+        }
+        Ok(reading)
     }
 
-    /// Fills in what the file's bytes give, and says whether the picture had to be described.
-    fn picture(&self, file: &File, record: &mut Record) -> Result<(Signature, bool), LibraryError> {
-        let (bytes, hash) = content(&file.location.path()).map_err(DescriptorError::from)?;
-        record.content = hash;
-        let mut alike = self
-            .by_content
-            .entries(hash)
-            .map(|entry| &self.entries[entry]);
-        if let Some(known) = alike.find(|known| known.stamp.size == bytes.len() as u64) {
-            let twin = self.library.record(self.searcher, known.address)?;
-            (record.width, record.height, record.embedded) =
-                (twin.width, twin.height, twin.embedded);
-            return Ok((self.library.signature(self.searcher, known.address)?, false));
-        }
-        let describe = || {
-            record.embedded = Caption::embedded(&bytes);
-            let picture = bytes.decode(None, READY_AREA)?;
-            (record.width, record.height) = picture.dimensions();
-            self.library.field().describe(&picture)
-        };
-        // One file that trips a decoder must not keep all the others out, run after run.
-        let signature = panic::catch_unwind(AssertUnwindSafe(describe)).unwrap_or_else(|_| {
-            let damage = PictureErrorKind::Damaged("its decoder gave up".to_owned());
-            Err(PictureError::from(damage).into())
-        });
-        Ok((signature?, true))
+    /// Fills in what the file's bytes give. It is decoded once, and only for missing signatures.
+    fn picture(&self, file: &File, reading: &mut Reading) -> Result<(), LibraryError> {
+        let (record, signatures) = (&mut reading.record, &mut reading.signatures);
+        let (bytes, content) =
+            original::read(&file.location.path()).map_err(DescriptorError::from)?;
+        let embedded = Caption::embedded(&bytes);
+        let own = (reading.before.as_ref()).filter(|before| before.content == content);
+        let (library, size) = (self.library, bytes.len() as u64);
+        self.copies.with(
+            library,
+            self.searcher,
+            (content, size),
+            own.map(Record::id),
+            |known| {
+                let mut picture = None;
+                let mut outcome = Ok(());
+                for (image, signature) in library.descriptors().iter().zip(&mut known.signatures) {
+                    if signature.is_none() {
+                        let describe = || {
+                            let picture = match &mut picture {
+                                Some(picture) => picture,
+                                none => none.insert(bytes.decode(None, READY_AREA)?),
+                            };
+                            known.dimensions = picture.dimensions();
+                            image.field.describe(picture)
+                        };
+                        *signature = { describe }().map_err(|error| outcome = Err(error)).ok();
+                        reading.is_described |= signature.is_some();
+                    }
+                }
+                // A known photo in another's place is not that one edited, and does not keep its rows.
+                if record.content != content && !reading.is_described {
+                    record.rows.clear();
+                }
+                signatures.clone_from(&known.signatures);
+                (record.width, record.height) = known.dimensions;
+                (record.content, record.embedded) = (content, embedded);
+                record.caption_version = CAPTION_VERSION;
+                Ok(outcome?)
+            },
+        )
     }
 }
 

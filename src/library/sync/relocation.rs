@@ -4,12 +4,12 @@ use std::cell::LazyCell;
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, HashMap};
 
-use super::Absence;
 use super::drives::{Drives, has_content};
+use super::report::Absence;
 use super::scope::Scope;
 use super::walk::File;
 use crate::library::disk::Identity;
-use crate::library::entries::Entry;
+use crate::library::entries::IndexedFile;
 use crate::library::location::Location;
 use crate::library::state::{Origin, Root, State};
 
@@ -23,24 +23,15 @@ const NAMESAKES: usize = 8;
 pub(super) struct Relocation {
     pub root: usize,
     pub to: Location,
-    pub kinship: Kinship,
-}
-
-/// What a folder is to a root that is away, which decides which of its entries it takes over.
-#[derive(Clone, Copy, PartialEq)]
-pub(super) enum Kinship {
-    /// That very folder. It takes them all, and a photo that it lacks has been deleted.
-    Itself,
-    /// It has most of the root's photos, and takes those whose stamp or content is the same.
-    Copy,
-    /// It only has the root's old path, and takes those whose content is the same.
-    Successor,
+    /// Whether it is that very folder, so that a photo which it lacks has been deleted. Any other
+    /// folder takes over only the entries whose content it has.
+    pub is_itself: bool,
 }
 
 pub(super) fn find(
     drives: &Drives,
     scope: &Scope,
-    entries: &[Entry],
+    entries: &[IndexedFile],
     files: &[File],
 ) -> Vec<Relocation> {
     let is_unindexed = |file: &Location| drives.entry_at(entries, file).is_none();
@@ -55,13 +46,14 @@ pub(super) fn find(
         } = &drives.roots[root];
         let itself = |place: &Location| {
             let agree = Identity::agree(*identity, Identity::of(&place.path()));
-            (place != location && agree == Some(true)).then(|| (place.clone(), Kinship::Itself))
+            (place != location && agree == Some(true)).then(|| (place.clone(), true))
         };
         let copy = |place: Location| {
-            let is_there =
-                |file: &Location, entry: &Entry| is_unindexed(file) && has_content(file, entry);
+            let is_there = |file: &Location, entry: &IndexedFile| {
+                is_unindexed(file) && has_content(file, entry)
+            };
             drives.resemblance(root, entries, &place, is_there)?;
-            Some((place, Kinship::Copy))
+            Some((place, false))
         };
         let elsewhere = known.iter().copied().find_map(itself).or_else(|| {
             let mut likely = likely_places(drives, root, entries, &new)
@@ -70,16 +62,25 @@ pub(super) fn find(
             likely.find_map(|place| itself(&place).or_else(|| copy(place)))
         });
         let is_replaced = drives.absences[root] == Some(Absence::Replaced);
-        let in_place = is_replaced.then(|| (location.clone(), Kinship::Successor));
+        let in_place = is_replaced.then(|| (location.clone(), false));
         let places = elsewhere.into_iter().chain(in_place);
-        relocations.extend(places.map(|(to, kinship)| Relocation { root, to, kinship }));
+        relocations.extend(places.map(|(to, is_itself)| Relocation {
+            root,
+            to,
+            is_itself,
+        }));
     }
     relocations
 }
 
 /// The folders under which new files have the paths and sizes of a root's photos, with the one that
 /// has the most first.
-fn likely_places(drives: &Drives, root: usize, entries: &[Entry], new: &[&File]) -> Vec<Location> {
+fn likely_places(
+    drives: &Drives,
+    root: usize,
+    entries: &[IndexedFile],
+    new: &[&File],
+) -> Vec<Location> {
     if new.is_empty() {
         return Vec::new();
     }

@@ -3,9 +3,10 @@
 use std::collections::HashSet;
 use std::fs;
 
-use super::{SyncOptions, ignore};
-use crate::library::entries::Entry;
-use crate::library::location::Location;
+use super::ignore;
+use super::options::SyncOptions;
+use crate::library::entries::IndexedFile;
+use crate::library::location::{Location, loose, stem};
 use crate::library::state::State;
 use crate::library::{LibraryError, disk};
 
@@ -24,7 +25,7 @@ impl Scope {
     pub fn new(
         options: &SyncOptions,
         state: &State,
-        entries: &[Entry],
+        entries: &[IndexedFile],
     ) -> Result<Self, LibraryError> {
         let mut scope = Self::default();
         let roots = state.named_folders();
@@ -43,8 +44,8 @@ impl Scope {
             let is_sidecar = ignore::is_sidecar(path) && !path.is_dir();
             match fs::metadata(path) {
                 _ if is_sidecar => {
-                    let stem = Location::resolve(&path.with_extension("")).map_err(io)?;
-                    scope.files.extend(namesakes(&stem, entries));
+                    let owner = Location::resolve(&path.with_extension("")).map_err(io)?;
+                    scope.files.extend(namesakes(&owner, entries));
                 }
                 Ok(found) if found.is_dir() => {
                     scope.named.push(Location::resolve(path).map_err(io)?)
@@ -100,15 +101,20 @@ impl Scope {
     }
 }
 
-/// The photos that are at `stem`, with or without an extension.
-fn namesakes(stem: &Location, entries: &[Entry]) -> impl Iterator<Item = Location> {
-    let start = &stem.bytes()[..stem.bytes().len() - 1];
-    let first = entries.partition_point(|entry| entry.location.bytes() < start);
-    let photos = entries[first..].iter().map(|entry| &entry.location);
-    let photos = photos.take_while(move |photo| photo.bytes().starts_with(start));
-    let is_named_so =
-        move |photo: &&Location| *photo == stem || photo.path().with_extension("") == stem.path();
-    photos.filter(is_named_so).cloned()
+/// The photos beside `owner` that have its name, with or without an extension and in any case.
+fn namesakes(owner: &Location, entries: &[IndexedFile]) -> Vec<Location> {
+    let (name, start) = (loose(owner.name()), owner.name_start());
+    let near = &entries[owner
+        .parent()
+        .map_or(0..0, |folder| folder.range_in(entries))];
+    let photos = near.iter().map(|entry| &entry.location);
+    let is_named_so = |photo: &&Location| {
+        photo.name_start() == start
+            && [photo.name(), stem(photo.name())]
+                .map(loose)
+                .contains(&name)
+    };
+    photos.filter(is_named_so).cloned().collect()
 }
 
 /// Whether a walk from `root` comes to `folder`, and without crossing to another drive.

@@ -9,7 +9,7 @@ use std::fs;
 use super::scope::Scope;
 use super::{Summary, SyncOptions};
 use crate::library::disk::Stamp;
-use crate::library::entries::Entry;
+use crate::library::entries::IndexedFile;
 use crate::library::location::Location;
 use crate::library::record::Row;
 use crate::library::state::{self, State};
@@ -174,9 +174,9 @@ impl Tables {
     pub fn compare<'a>(
         &self,
         state: &State,
-        entries: &'a [Entry],
+        entries: &'a [IndexedFile],
         summary: &mut Summary,
-    ) -> (Rows<'a>, Vec<(&'a Entry, bool)>) {
+    ) -> (Rows<'a>, Vec<(&'a IndexedFile, bool)>) {
         let is_away = |owner: Option<usize>| owner.is_some_and(|root| state.roots[root].is_absent);
         // Where two drives have a file at one path, a row means the one that is here.
         let mut by_location = BTreeMap::new();
@@ -191,7 +191,7 @@ impl Tables {
         let rows = self.join(state, by_location.keys().copied().collect(), summary);
         let stale = by_location.into_values().filter(
             |&(
-                Entry {
+                IndexedFile {
                     location,
                     rows: marks,
                     ..

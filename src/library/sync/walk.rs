@@ -6,14 +6,15 @@ use std::fs::{self, DirEntry, Metadata};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use bstr::{ByteSlice, ByteVec};
 use rayon::prelude::*;
-use xxhash_rust::xxh3::xxh3_64;
+use xxhash_rust::xxh3::xxh3_64_with_seed;
 
 use super::ignore::{self, Excludes};
-use super::{Absence, SyncOptions};
+use super::options::SyncOptions;
+use super::report::Absence;
 use crate::library::disk::{self, FileKey, Stamp};
-use crate::library::location::Location;
+use crate::library::location::{Location, loose, stem};
+use crate::library::record::CAPTION_VERSION;
 use crate::library::state::Origin;
 use crate::picture::Kind;
 
@@ -23,7 +24,9 @@ const BATCH: usize = 256;
 pub(super) struct File {
     pub location: Location,
     pub stamp: Stamp,
+    pub inode: u64,
     pub key: FileKey,
+    pub is_in_cloud: bool,
     /// `a.jpg.xmp` comes before `a.xmp`.
     pub sidecars: Box<[(OsString, Stamp)]>,
     /// How many links the way to it takes.
@@ -37,20 +40,14 @@ impl AsRef<Location> for File {
 }
 
 impl File {
-    /// A hash of what is indexed of a file from outside it: its `folders` and its sidecars. It is
-    /// never 0.
+    /// A hash of what a file's words depend on besides its bytes. It is never 0.
     pub fn surroundings(&self, folders: &[u8]) -> u64 {
-        let hash = self
-            .sidecars
-            .iter()
-            .fold(xxh3_64(folders), |hash, (_, stamp)| {
-                xxh3_64(
-                    &[hash, stamp.size, stamp.modified as u64]
-                        .map(u64::to_le_bytes)
-                        .concat(),
-                )
-            });
-        hash.max(1)
+        let start = xxh3_64_with_seed(folders, CAPTION_VERSION.into());
+        let add = |hash, (_, stamp): &(_, Stamp)| {
+            let numbers = [stamp.size as i64, stamp.modified, stamp.changed];
+            xxh3_64_with_seed(numbers.map(i64::to_le_bytes).as_flattened(), hash)
+        };
+        self.sidecars.iter().fold(start, add).max(1)
     }
 }
 
@@ -203,22 +200,17 @@ impl Walk<'_> {
                 .junctions
                 .push((folder.location.clone(), Origin::Mount));
         }
-        let (mut is_empty, mut sidecars) = (true, HashMap::new());
+        let (mut names, mut sidecars) = (Vec::new(), Vec::new());
         for item in fs::read_dir(&folder.real)? {
             let item = item?;
             let name = item.file_name();
             if ignore::is_clutter(name.as_encoded_bytes()) {
                 continue;
             }
-            is_empty = false;
             if ignore::is_sidecar(Path::new(&name))
                 && let Some(stamp) = Stamp::at(&item.path())
             {
-                let stem = Path::new(&name).file_stem().unwrap_or_default();
-                sidecars.insert(
-                    Vec::from_os_str_lossy(stem).into_owned(),
-                    (name.clone(), stamp),
-                );
+                sidecars.push((name, stamp));
                 continue;
             }
             let location = folder.location.join(&name);
@@ -227,30 +219,22 @@ impl Walk<'_> {
                 .as_ref()
                 .is_none_or(|only| only.contains(location.name()));
             if is_wanted && !self.excludes.matches(&location) {
-                let may_be_picture = Kind::of_extension(Path::new(&name)) != Kind::NotAPicture;
+                let may_be_picture = ignore::may_be_picture(Path::new(&name));
                 if let Err(error) = contents.add(folder, &own, &item, location, may_be_picture) {
                     let cause = blindness(&item.path(), &error);
                     let spot = cause.map(|cause| (folder.location.join(&name), cause));
                     contents.listing.blind_spots.extend(spot);
                 }
             }
+            names.push(name);
         }
         // Deleting its files would have touched it, so this is a mount point.
-        if is_empty && disk::is_untouched(&own) {
-            contents
-                .listing
-                .blind_spots
-                .insert(folder.location.clone(), Absence::Empty);
+        if names.is_empty() && sidecars.is_empty() && disk::is_untouched(&own) {
+            let spots = &mut contents.listing.blind_spots;
+            spots.insert(folder.location.clone(), Absence::Empty);
         }
         if !sidecars.is_empty() {
-            for file in &mut contents.listing.files {
-                let name = file.location.name();
-                let stem = name.rsplit_once_str(".").map(|(stem, _)| stem);
-                let stems = [name].into_iter().chain(stem);
-                file.sidecars = stems
-                    .filter_map(|stem| sidecars.get(stem).cloned())
-                    .collect();
-            }
+            attach(sidecars, &names, &mut contents.listing.files);
         }
         Ok(())
     }
@@ -286,6 +270,8 @@ impl Contents {
             self.listing.files.push(File {
                 location,
                 stamp: Stamp::of(&metadata),
+                inode: disk::inode(&metadata),
+                is_in_cloud: disk::is_in_cloud(&metadata),
                 key: FileKey::new(&metadata, real),
                 sidecars: Box::default(),
                 links,
@@ -307,6 +293,36 @@ impl Contents {
             }
         }
         Ok(())
+    }
+}
+
+/// Gives each file its sidecars. Letter case counts only where one of the folder's `names` has it.
+fn attach(mut sidecars: Vec<(OsString, Stamp)>, names: &[OsString], files: &mut [File]) {
+    let names = names.iter().map(|name| name.as_encoded_bytes());
+    let exact = HashSet::<_>::from_iter(names.flat_map(|name| [name, stem(name)]));
+    sidecars.sort_by(|a, b| a.0.cmp(&b.0));
+    let mut by_owner = HashMap::new();
+    for sidecar in &sidecars {
+        let owner = stem(sidecar.0.as_encoded_bytes());
+        match exact.contains(owner) {
+            true => by_owner.insert((true, owner.to_vec()), sidecar),
+            false => by_owner.insert((false, loose(owner)), sidecar),
+        };
+    }
+    let find = |name: &[u8]| {
+        by_owner
+            .get(&(true, name.to_vec()))
+            .or(by_owner.get(&(false, loose(name))))
+    };
+    for file in files {
+        let name = file.location.name();
+        let owners = [name]
+            .into_iter()
+            .chain(Some(stem(name)).filter(|&stem| stem != name));
+        file.sidecars = owners
+            .filter_map(find)
+            .map(|&found| found.clone())
+            .collect();
     }
 }
 

@@ -2,18 +2,19 @@
 
 use std::collections::HashSet;
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
+use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use tantivy::Searcher;
 
 use super::moves::Moves;
+use super::options::SyncOptions;
 use super::plan::{Job, Prior};
-use super::read::{Outcome, Reader, Reading};
+use super::read::{Reader, Reading};
+use super::report::{Event, Summary};
 use super::tables::{Rows, Tables};
-use super::{Event, Summary, SyncOptions};
-use crate::library::entries::Entry;
+use crate::library::entries::IndexedFile;
 use crate::library::skipped::Failures;
 use crate::library::writer::Writer;
 use crate::library::{Library, LibraryError};
@@ -51,8 +52,6 @@ impl Pace {
     }
 }
 
-type Done<'a> = (&'a Job<'a>, Result<Outcome, LibraryError>);
-
 impl Work<'_> {
     /// Does all the jobs, or as many as it can before it is cancelled.
     pub fn run(
@@ -78,54 +77,27 @@ impl Work<'_> {
                     .spawn_scoped(threads, work)
                     .map_err(self.library.failed())?;
             }
-            self.receive(
-                receiver,
-                jobs.len() as u64,
-                |work, job, outcome| match outcome {
-                    Outcome::Photo(reading) => work.write(job, *reading, reader, moves, rows),
-                    Outcome::Unreadable(skipped) => {
-                        work.summary.skipped += 1;
-                        (work.on_event)(Event::Skipped(skipped));
-                        Ok(())
-                    }
-                    Outcome::Failed(failure) => {
-                        if let Prior::Own(own) = job.prior {
-                            work.delete(reader.entries[own].id());
-                        }
-                        work.summary.count(&failure);
-                        if let Some(skipped) = failure.skipped(&job.file.location) {
-                            (work.on_event)(Event::Skipped(skipped));
-                        }
-                        work.failures.insert(job.file.location.clone(), failure);
-                        Ok(())
-                    }
-                },
-            )
-        })
-    }
-
-    fn receive(
-        &mut self,
-        receiver: Receiver<Done>,
-        total: u64,
-        mut accept: impl FnMut(&mut Self, &Job, Outcome) -> Result<(), LibraryError>,
-    ) -> Result<(), LibraryError> {
-        let (mut pace, mut done) = (Pace::after(FIRST_INTERVAL), 0);
-        loop {
-            if total > 0 {
-                (self.on_event)(Event::Progress { done, total });
-            }
-            match receiver.recv_timeout(pace.due.saturating_duration_since(Instant::now())) {
-                Ok((job, Ok(outcome))) => {
-                    accept(self, job, outcome)?;
-                    done += 1;
+            let (mut pace, mut done, total) = (Pace::after(FIRST_INTERVAL), 0, jobs.len() as u64);
+            let mut uncommitted = Vec::new();
+            loop {
+                if total > 0 {
+                    (self.on_event)(Event::Progress { done, total });
                 }
-                Ok((_, Err(error))) => return self.commit().and(Err(error)),
-                Err(RecvTimeoutError::Timeout) => {}
-                Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                match receiver.recv_timeout(pace.due.saturating_duration_since(Instant::now())) {
+                    Ok((job, Ok(reading))) => {
+                        uncommitted.push((reading.record.content, reading.record.stamp.size));
+                        self.write(job, reading, reader, moves, rows)?;
+                        done += 1;
+                    }
+                    Ok((_, Err(error))) => return self.commit().and(Err(error)),
+                    Err(RecvTimeoutError::Timeout) => {}
+                    Err(RecvTimeoutError::Disconnected) => return Ok(()),
+                }
+                if self.commit_if_due(&mut pace)? {
+                    reader.copies.forget(uncommitted.drain(..));
+                }
             }
-            self.commit_if_due(&mut pace)?;
-        }
+        })
     }
 
     /// Gives every entry its rows. It gives `None` if it is cancelled.
@@ -133,7 +105,7 @@ impl Work<'_> {
         &mut self,
         tables: Tables,
         searcher: &Searcher,
-        entries: &[Entry],
+        entries: &[IndexedFile],
     ) -> Result<Option<()>, LibraryError> {
         let (rows, mut stale) = tables.compare(&self.writer.state, entries, &mut self.summary);
         // Records are stored in compressed blocks, which this order unpacks once.
@@ -154,12 +126,13 @@ impl Work<'_> {
         Ok(Some(()))
     }
 
-    fn commit_if_due(&mut self, pace: &mut Pace) -> Result<(), LibraryError> {
-        if Instant::now() >= pace.due {
+    fn commit_if_due(&mut self, pace: &mut Pace) -> Result<bool, LibraryError> {
+        let is_due = Instant::now() >= pace.due;
+        if is_due {
             self.commit()?;
             *pace = Pace::after(LONGEST_INTERVAL.min(pace.interval * 2));
         }
-        Ok(())
+        Ok(is_due)
     }
 
     /// Puts a photo in the place of the entry that it had, in one commit.
@@ -171,17 +144,27 @@ impl Work<'_> {
         moves: &mut Moves,
         rows: &Rows,
     ) -> Result<(), LibraryError> {
-        let Reading {
-            mut record,
-            signature,
-            ..
-        } = reading;
+        let mut record = reading.record;
+        let is_photo = reading.signatures.iter().any(Option::is_some);
+        if let Some(failure) = reading.failure {
+            self.summary.count(&failure);
+            if let Some(skipped) = failure.skipped(&job.file.location) {
+                (self.on_event)(Event::Skipped(skipped));
+            }
+            if !failure.may_mend {
+                self.failures.insert(job.file.location.clone(), failure);
+                if let (Prior::Own(own), false) = (job.prior, is_photo) {
+                    self.delete(reader.entries[own].id());
+                }
+            }
+        }
+        if !is_photo
+            || matches!(job.prior, Prior::None) && moves.is_detour(job.file, record.content)
+        {
+            return Ok(());
+        }
         for sidecar in reading.bad_sidecars {
             (self.on_event)(Event::Skipped(sidecar));
-        }
-        let is_new = matches!(job.prior, Prior::None);
-        if reading.is_unchanged || is_new && moves.is_detour(job.file, record.content) {
-            return Ok(());
         }
         let before = match job.prior {
             Prior::Own(own) => Some(own),
@@ -191,23 +174,35 @@ impl Work<'_> {
             _ => moves.claim(job.file, record.content),
         };
         let before = before.map(|before| &reader.entries[before]);
+        if before
+            .is_none_or(|before| (before.id(), before.content) != (record.id(), record.content))
+        {
+            record.arrived = self.writer.state.round;
+        }
+        let gains_signature = before.is_some_and(|before| before.lacks_signature)
+            && (reading.is_described || !reading.signatures.contains(&None));
+        if reading.before.as_ref() == Some(&record) && !gains_signature {
+            return Ok(());
+        }
         if let Some(before) = before {
-            if record.rows.is_empty() && !before.rows.is_empty() {
+            if reading.before.is_none() && !before.rows.is_empty() {
                 record.rows = self.library.record(reader.searcher, before.address)?.rows;
             }
             self.writer.delete(before.id());
         }
         record.rows = rows.of(&record.location, false, &record.rows);
-        self.writer
-            .add(self.library.fields.document(&record, &signature)?)?;
+        self.writer.add(&record, &reading.signatures)?;
 
-        self.counted.insert(record.id());
         self.summary.described += u64::from(reading.is_described);
         match before {
             None => self.summary.added += 1,
-            Some(before) if before.location == record.location => self.summary.updated += 1,
-            Some(_) => self.summary.moved += 1,
+            Some(before) if before.location != record.location => self.summary.moved += 1,
+            _ if !gains_signature && reading.before.is_some_and(|own| own.shows_as(&record)) => {
+                return Ok(());
+            }
+            Some(_) => self.summary.updated += 1,
         }
+        self.counted.insert(record.id());
         Ok(())
     }
 
@@ -220,6 +215,6 @@ impl Work<'_> {
         if self.writer.commit()? {
             (self.on_event)(Event::Committed);
         }
-        self.failures.save(self.library)
+        self.failures.save(&self.library.path)
     }
 }

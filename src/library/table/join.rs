@@ -6,13 +6,11 @@ use std::hash::Hash;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use bstr::ByteSlice;
 use serde::Serialize;
 use serde_json::Value;
-use unicode_normalization::UnicodeNormalization;
 
 use super::Table;
-use crate::library::location::{self, Location};
+use crate::library::location::{self, Location, loose, stem};
 use crate::library::record::{Cells, Row};
 use crate::library::state;
 
@@ -174,13 +172,4 @@ fn merge(cells: &mut Cells, later: &Cells) {
             (None, value) => cells.push((name, value)),
         }
     }
-}
-
-/// A name as Windows and macOS compare it.
-fn loose(name: &[u8]) -> Vec<u8> {
-    String::from_iter(name.to_lowercase().chars().nfc()).into_bytes()
-}
-
-fn stem(name: &[u8]) -> &[u8] {
-    name.rsplit_once_str(".").map_or(name, |(stem, _)| stem)
 }

@@ -74,6 +74,17 @@ impl Scratch {
         );
     }
 
+    /// Sets a file's time back after `edit`, as `exiftool -P` does.
+    pub fn keeping_time(&self, path: &str, edit: impl FnOnce()) {
+        let time = self.at(path).metadata().unwrap().modified().unwrap();
+        // Where files have no change time, such an edit cannot be seen.
+        if cfg!(not(unix)) {
+            return edit();
+        }
+        edit();
+        set_time(&self.at(path), time);
+    }
+
     pub fn paint(&self, path: impl AsRef<Path>, number: u32) {
         self.write(path, picture(number, ImageFormat::Bmp));
     }
@@ -154,6 +165,11 @@ impl Album {
         }
     }
 
+    /// How many pictures the album's own descriptor has described since this was last asked.
+    pub fn described(&self) -> u64 {
+        self.described.swap(0, Ordering::Relaxed)
+    }
+
     /// Options for the paths in a list that is separated by spaces.
     pub fn options(&self, paths: &str) -> SyncOptions {
         let paths = paths.split_whitespace().map(|path| self.at(path));
@@ -167,7 +183,7 @@ impl Album {
 
     #[track_caller]
     pub fn sync_with(&self, options: SyncOptions) -> Run {
-        self.described.store(0, Ordering::Relaxed);
+        self.described();
         let mut skipped = Vec::new();
         let summary = self.library.sync(&options, |event| {
             if let Event::Skipped(file) = event {
@@ -175,7 +191,7 @@ impl Album {
             }
         });
         let summary = summary.unwrap();
-        assert_eq!(summary.described, self.described.load(Ordering::Relaxed));
+        assert_eq!(summary.described, self.described());
         assert_eq!(
             Library::check(self.library.path()).unwrap().problems,
             [""; 0]

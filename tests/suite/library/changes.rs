@@ -4,8 +4,8 @@ use std::collections::BTreeMap;
 use std::fs;
 
 use fastrand::Rng;
+use tantivy_likeness::Region;
 use tantivy_likeness::library::{Library, LibraryError};
-use tantivy_likeness::{Descriptor, Region};
 
 use super::album::{Album, picture, subjects};
 
@@ -23,6 +23,40 @@ fn a_second_run_describes_only_what_is_new_or_changed() {
     album.paint("p/4.bmp", 4);
     assert_eq!(album.sync("p").counts(), ([1, 2, 0, 0], 2));
     album.assert_signatures();
+}
+
+#[cfg(unix)]
+#[test]
+fn a_change_is_seen_although_size_and_time_are_kept() {
+    let album = Album::new();
+    album.paint_all("p", 1..=2);
+    album.write("p/2.xmp", subjects(&["heron"]));
+    album.write("p/list.csv", "path,price\n1.bmp,5\n");
+    album.sync_with(album.options("p").metadata(album.at("p/list.csv")));
+    album.keeping_time("p/1.bmp", || album.paint("p/1.bmp", 11));
+    album.keeping_time("p/2.xmp", || album.write("p/2.xmp", subjects(&["egret"])));
+    assert_eq!(album.sync("").counts(), ([0, 2, 0, 0], 1));
+    album.keeping_time("p/list.csv", || {
+        album.write("p/list.csv", "path,price\n1.bmp,7\n")
+    });
+    album.sync("");
+    assert_eq!(album.find("egret OR price:7"), "p/1.bmp p/2.bmp");
+    album.assert_signatures();
+
+    // A file that has only been touched is hashed, and is no news.
+    album.keeping_time("p/1.bmp", || ());
+    assert_eq!(album.sync("").counts(), ([0; 4], 0));
+}
+
+#[test]
+fn copies_in_one_run_are_described_once_on_any_number_of_threads() {
+    for threads in [1, 8] {
+        let album = Album::new();
+        (0..60).for_each(|number| album.paint(format!("p/{number}.bmp"), number % 3));
+        let options = album.options("p").threads(threads.try_into().unwrap());
+        assert_eq!(album.sync_with(options).counts(), ([60, 0, 0, 0], 3));
+        album.assert_signatures();
+    }
 }
 
 #[test]
@@ -150,10 +184,6 @@ fn a_file_that_failed_is_not_opened_again_until_it_changes() {
     );
     assert_eq!(album.library.skipped(), run.skipped);
 
-    // A good picture of the same size and time would be indexed if the file were opened.
-    album.rename("p/bad.bmp", "zeros");
-    album.paint("p/bad.bmp", 2);
-    album.copy_time("zeros", "p/bad.bmp");
     let run = album.sync("p");
     assert_eq!(
         (
@@ -164,7 +194,7 @@ fn a_file_that_failed_is_not_opened_again_until_it_changes() {
         (3, 3, 0)
     );
 
-    album.paint("p/bad.bmp", 2);
+    album.keeping_time("p/bad.bmp", || album.paint("p/bad.bmp", 2));
     album.write("p/good.bmp", "BM and then nothing");
     album.delete("p/empty.jpg");
     assert_eq!(album.sync("p").counts(), ([1, 0, 0, 1], 1));
@@ -217,19 +247,6 @@ fn ready_signatures_fill_a_library_that_has_no_files() {
     album.library.fill((1..=3).map(photo)).unwrap();
     assert_eq!(album.find("k1"), "p/1.jpg p/3.jpg");
     assert_eq!(Library::check(album.library.path()).unwrap().photos, 3);
-}
-
-#[test]
-fn a_library_keeps_its_descriptor() {
-    let album = Album::new();
-    let error =
-        Library::open_or_create(album.at("index"), Some(Descriptor::classic())).unwrap_err();
-    assert!(
-        error
-            .to_string()
-            .contains("keeps its descriptor, `first pixel`"),
-        "{error}"
-    );
 }
 
 #[test]

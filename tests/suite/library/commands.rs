@@ -15,7 +15,7 @@ pub fn stderr(run: Assert) -> String {
     String::from_utf8(run.get_output().stderr.clone()).unwrap()
 }
 
-fn json_lines(scratch: &Scratch, arguments: &str) -> Vec<Value> {
+pub fn json_lines(scratch: &Scratch, arguments: &str) -> Vec<Value> {
     let lines = stdout(
         scratch
             .likeness(&format!("{arguments} --json"))
@@ -29,7 +29,7 @@ fn json_lines(scratch: &Scratch, arguments: &str) -> Vec<Value> {
 }
 
 #[track_caller]
-fn assert_says(text: &str, phrases: &[&str]) {
+pub fn assert_says(text: &str, phrases: &[&str]) {
     assert!(
         phrases.iter().all(|phrase| text.contains(phrase)),
         "{phrases:?} in {text}"
@@ -183,6 +183,29 @@ fn mistakes_say_what_to_do_and_leave_no_index_behind() {
         );
         assert!(!scratch.at("index").exists(), "{arguments}");
     }
+}
+
+#[test]
+fn too_many_threads_are_refused() {
+    let scratch = folder();
+    let said = stderr(scratch.likeness("index p --threads 257").assert().code(2));
+    assert_says(&said, &["from 1 to 256"]);
+}
+
+#[test]
+fn a_name_cannot_turn_the_line_round() {
+    let scratch = Scratch::new();
+    scratch.paint("p/a\u{202e}gpj\u{2067}.bmp", 1);
+    scratch
+        .likeness("index p --descriptor classic")
+        .assert()
+        .success();
+    let plain = stdout(scratch.likeness("search --where width:*").assert());
+    assert_says(&plain, &[r"a\u{202e}gpj\u{2067}.bmp"]);
+    assert_says(
+        &stdout(scratch.likeness("export").assert()),
+        &[r"a\u202egpj\u2067.bmp"],
+    );
 }
 
 #[test]

@@ -217,11 +217,11 @@ fn damage_to_the_library_s_own_files_gives_an_error_or_a_result() {
 fn a_newer_format_asks_for_an_upgrade() {
     let album = indexed();
     let copy = copy_with(&album, "likeness.json".as_ref(), |_| {
-        b"{\"format\":2}\n".to_vec()
+        b"{\"format\":3}\n".to_vec()
     });
     let error = Library::open_or_create(copy, None).unwrap_err();
     assert!(
-        matches!(error, LibraryError::Newer { format: 2, .. }),
+        matches!(error, LibraryError::Newer { format: 3, .. }),
         "{error}"
     );
 }

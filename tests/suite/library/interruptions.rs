@@ -67,6 +67,22 @@ fn during_a_sync_commits_can_be_searched_and_a_second_writer_is_told() {
 }
 
 #[test]
+fn a_sync_outwaits_a_lock_that_lingers() {
+    let album = Album::new();
+    album.paint("p/1.bmp", 1);
+    let directory = tantivy::directory::MmapDirectory::open(album.at("index")).unwrap();
+    let lock = tantivy::Directory::acquire_lock(&directory, &tantivy::directory::INDEX_WRITER_LOCK);
+    let lock = lock.unwrap();
+    std::thread::scope(|scope| {
+        scope.spawn(|| {
+            std::thread::sleep(Duration::from_millis(20));
+            drop(lock);
+        });
+        assert_eq!(album.sync("p").summary.added, 1);
+    });
+}
+
+#[test]
 fn writing_metadata_rows_can_be_cancelled_and_goes_on() {
     let album = Album::new();
     album.paint_all("p", 0..3);

@@ -5,6 +5,7 @@ mod captions;
 mod changes;
 mod commands;
 mod damage;
+mod descriptors;
 mod drives;
 mod interruptions;
 mod tables;

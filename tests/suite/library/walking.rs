@@ -4,7 +4,7 @@ use std::fs;
 
 use tantivy_likeness::library::{Library, LibraryError};
 
-use super::album::{Album, Scratch};
+use super::album::{Album, Scratch, subjects};
 
 #[test]
 fn hidden_things_bins_caches_and_the_index_itself_are_passed_over() {
@@ -17,15 +17,40 @@ fn hidden_things_bins_caches_and_the_index_itself_are_passed_over() {
         "a/@eaDir/1.bmp",
         "x Previews.lrdata",
         "Photos Library.photoslibrary/resources",
+        "Photos Library.photoslibrary/scopes/cloudsharing/resources",
         "index/x",
     ];
     for folder in folders {
         album.paint_all(folder, 2..=2);
     }
     album.paint("a/._1.bmp", 3);
+    album.paint("a/1.bmp_original", 4);
     album.paint("a/1.bmp", 1);
-    let run = album.sync(".");
-    assert_eq!((album.find(""), run.skipped), ("a/1.bmp".into(), vec![]));
+    album.paint("Photos Library.photoslibrary/originals/5.bmp", 5);
+    assert_eq!(album.sync(".").skipped, []);
+    assert_eq!(
+        album.find(""),
+        "Photos Library.photoslibrary/originals/5.bmp a/1.bmp"
+    );
+}
+
+#[test]
+fn a_sidecar_s_letter_case_counts_only_where_it_tells_two_photos_apart() {
+    let album = Album::new();
+    album.paint("p/CASE.BMP", 1);
+    album.paint("p/Été.bmp", 2);
+    album.write("p/case.bmp.xmp", subjects(&["heron"]));
+    album.write("p/e\u{301}te\u{301}.XMP", subjects(&["heron"]));
+    album.sync("p");
+    assert_eq!(album.photos("heron").len(), 2);
+    album.delete("p/case.bmp.xmp");
+    assert_eq!(album.sync("p/case.bmp.xmp").counts(), ([0, 1, 0, 0], 0));
+    if cfg!(target_os = "linux") {
+        album.paint("p/case.bmp", 3);
+        album.write("p/case.xmp", subjects(&["egret"]));
+        album.sync("p");
+        assert_eq!(album.find("egret"), "p/case.bmp");
+    }
 }
 
 #[test]
@@ -188,7 +213,7 @@ fn names_that_are_not_utf8_stay_exact() {
     (1..)
         .zip(&paths)
         .for_each(|(number, path)| album.paint(path, number));
-    album.write(at(b"caf\xe9/\xff.xmp"), super::album::subjects(&["heron"]));
+    album.write(at(b"caf\xe9/\xff.xmp"), subjects(&["heron"]));
     album.sync_with(album.options("").path(at(b"caf\xe9")));
     assert_eq!(album.sync("").counts(), ([0; 4], 0));
     let photos = album.photos("");

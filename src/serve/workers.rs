@@ -12,24 +12,24 @@ use super::fault::Fault;
 ///
 /// It has threads of its own, since an allocator keeps the most that each thread has ever needed.
 /// They are not rayon's, which would start a second job while the first waits with a lock held.
-pub(super) struct Lane(mpsc::Sender<Box<dyn FnOnce() + Send>>);
+pub(super) struct WorkerPool(mpsc::Sender<Box<dyn FnOnce() + Send>>);
 
-impl Lane {
+impl WorkerPool {
     pub fn new() -> io::Result<Self> {
-        let (lane, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
+        let (pool, jobs) = mpsc::channel::<Box<dyn FnOnce() + Send>>();
         let jobs = Arc::new(Mutex::new(jobs));
         for _ in 0..thread::available_parallelism().map_or(1, usize::from) {
             let jobs = Arc::clone(&jobs);
             let next = move || jobs.lock().ok()?.recv().ok();
             // A job that panics drops its sender, which is how its request hears of it.
             thread::Builder::new()
-                .name("likeness-lane".to_owned())
+                .name("likeness-worker".to_owned())
                 .spawn(move || {
                     std::iter::from_fn(next)
                         .for_each(|job| drop(catch_unwind(AssertUnwindSafe(job))));
                 })?;
         }
-        Ok(Self(lane))
+        Ok(Self(pool))
     }
 
     /// Waits for a turn to run `job` on `shared`.
