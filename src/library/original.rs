@@ -4,7 +4,7 @@ use std::io;
 use std::path::{Path, PathBuf};
 
 use super::{Photo, disk, record};
-use crate::picture::{FileBytes, Picture, PictureError, PictureErrorKind, READY_AREA, Window};
+use crate::picture::{Picture, PictureError, PictureErrorKind, PictureFile, READY_AREA, Window};
 
 /// Why the picture of an indexed photo cannot be had.
 #[derive(Debug, thiserror::Error)]
@@ -31,11 +31,11 @@ impl Photo {
     }
 
     /// The bytes of the file that was indexed, to decode at another size.
-    pub(crate) fn file(&self) -> Result<FileBytes, PhotoError> {
+    pub fn file(&self) -> Result<PictureFile, PhotoError> {
         if !self.path.is_file() {
             return Err(PhotoError::Missing(self.path.clone()));
         }
-        let file = FileBytes::read(&self.path)?;
+        let file = PictureFile::read(&self.path)?;
         if record::content(&file) != self.content {
             return Err(PhotoError::Changed(self.path.clone()));
         }
@@ -44,13 +44,13 @@ impl Photo {
 }
 
 /// A picture file's bytes and their hash, unless reading would download them.
-pub(super) fn read(path: &Path) -> Result<(FileBytes, u64), PictureError> {
+pub(super) fn read(path: &Path) -> Result<(PictureFile, u64), PictureError> {
     if path.metadata().is_ok_and(|file| disk::is_in_cloud(&file)) {
         let cause = io::Error::other("it is only in the cloud; keep it on this device to index it");
         return Err(PictureErrorKind::Io(cause).into());
     }
     let is_in_use = |error: &PictureError| matches!(error.kind(), PictureErrorKind::Io(cause) if disk::is_in_use(cause));
-    let bytes = disk::patiently(|| FileBytes::read(path), is_in_use)?;
+    let bytes = disk::patiently(|| PictureFile::read(path), is_in_use)?;
     let hash = record::content(&bytes);
     Ok((bytes, hash))
 }

@@ -50,8 +50,6 @@ pub use self::limits::{Limits, MAX_FILE_BYTES, MAX_PIXELS};
 pub use self::metadata::MetadataBlocks;
 use self::pixels::{resample, scale_to_area, scaled};
 pub use self::window::Window;
-#[cfg(feature = "library")]
-pub(crate) use self::{FileKind as Kind, PictureFile as FileBytes};
 
 /// The number of pixels that an opened picture can give without being decoded again.
 pub const READY_AREA: u32 = 384 * 256;

@@ -10,14 +10,14 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use super::report::Absence;
 use crate::library::LibraryError;
 use crate::library::location::Location;
-use crate::picture::Kind;
+use crate::picture::FileKind;
 pub(super) use crate::picture::is_clutter;
 
 /// ExifTool keeps `a.jpg_original` when it edits `a.jpg`, and writes `a.jpg_exiftool_tmp` meanwhile.
 pub(super) fn may_be_picture(name: &Path) -> bool {
     let extension = name.extension().unwrap_or_default().as_encoded_bytes();
     let is_backup = extension.ends_with(b"_original") || extension.ends_with(b"_exiftool_tmp");
-    !is_backup && Kind::of_extension(name) != Kind::NotAPicture
+    !is_backup && FileKind::of_extension(name) != FileKind::NotAPicture
 }
 
 pub(super) fn is_sidecar(path: &Path) -> bool {

@@ -16,7 +16,7 @@ use crate::library::disk::{self, FileKey, Stamp};
 use crate::library::location::{Location, loose, stem};
 use crate::library::record::CAPTION_VERSION;
 use crate::library::state::Origin;
-use crate::picture::Kind;
+use crate::picture::FileKind;
 
 /// How many folders are listed between two looks at the cancel flag.
 const BATCH: usize = 256;
@@ -334,8 +334,8 @@ fn blindness(path: &Path, error: &io::Error) -> Option<Absence> {
         return Some(Absence::Unreadable);
     }
     let target = path.parent()?.join(fs::read_link(path).ok()?);
-    match Kind::of_extension(path) {
-        Kind::Picture => ignore::vacancy(target.parent()?),
+    match FileKind::of_extension(path) {
+        FileKind::Picture => ignore::vacancy(target.parent()?),
         _ => Some(Absence::Missing),
     }
 }
