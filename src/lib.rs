@@ -43,6 +43,7 @@ pub use self::describe::Descriptor;
 pub use self::error::Error;
 pub use self::picture::Picture;
 pub use self::score::{Fusion, FuzzyMeasure, ImageQuery, Source};
+pub use self::search::{Boost, Hit, KeyedHit, Request, SimilarityQuery, TopImages};
 pub use self::signature::{Metric, Region, Signature};
 pub use self::store::ImageField;
 

@@ -13,6 +13,7 @@ mod corpus;
 mod features;
 mod kernel;
 mod peers;
+mod queries;
 mod recall;
 mod scale;
 mod segments;
@@ -38,8 +39,9 @@ fn main() -> Result<()> {
         kernel::run()?.publish("kernel")?;
     }
     type Section = fn(&Corpus) -> Result<Table>;
-    let sections: [(&str, Section); 6] = [
+    let sections: [(&str, Section); 7] = [
         ("peers", peers::run),
+        ("queries", queries::run),
         ("recall", recall::run),
         ("scale", scale::run),
         ("segments", segments::run),

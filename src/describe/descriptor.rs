@@ -1,8 +1,8 @@
 use std::fmt;
-use std::hint::black_box;
-use std::sync::{Arc, Once};
+use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer, de};
+use serde_json::Value;
 
 use super::classic::ClassicSettings;
 use super::own::OwnSettings;
@@ -46,9 +46,9 @@ impl Descriptor {
 
     /// A descriptor of the application's own. `model` is as in [`Self::vectors`].
     pub fn custom(model: &str, metric: Metric, code: impl Describe) -> Self {
-        let mut descriptor = Self::vectors(model, metric);
-        descriptor.kind.has_global_features = true;
-        descriptor.with_code(Arc::new(code))
+        Self::from_settings(&OwnSettings::new(model, &metric))
+            .expect("a metric is valid")
+            .with_code(Arc::new(code))
     }
 
     pub(crate) fn from_settings<S: Settings>(settings: &S) -> Result<Self, DescriptorError> {
@@ -58,12 +58,28 @@ impl Descriptor {
             fingerprint: recipe.fingerprint(S::HINTS),
             metric,
             has_global_features: true,
+            has_thumbnail: true,
         };
         Ok(Self {
             recipe: Arc::new(recipe),
             kind,
             code,
         })
+    }
+
+    /// The descriptor that an index records. Given its `kind`, it needs no code until it is asked to
+    /// describe a picture, so a build without that code can do everything else.
+    pub(crate) fn stored(json: &Value, kind: Option<Kind>) -> Result<Self, DescriptorError> {
+        let stored = Stored::deserialize(json)?;
+        match (stored.build(), kind) {
+            (built, None) => built,
+            (Ok(built), Some(kind)) if built.kind == kind => Ok(built),
+            (_, Some(kind)) => Ok(Self {
+                recipe: Arc::new(stored.recipe),
+                kind,
+                code: None,
+            }),
+        }
     }
 
     /// Replaces the code by some that gives the same regions, such as a model that is loaded.
@@ -78,51 +94,66 @@ impl Descriptor {
     /// time, rules out fusion, and leaves duplicates to be judged by their regions.
     #[must_use]
     pub fn without_global_features(mut self) -> Self {
-        self.kind.has_global_features = false;
+        self.kind = self.kind.regions_only();
         self
+    }
+
+    /// Keeps or leaves out the thumbnail alone: the 656 bytes by which duplicates are found.
+    #[must_use]
+    pub fn with_thumbnail(mut self, is_kept: bool) -> Self {
+        self.kind.has_thumbnail = is_kept;
+        self
+    }
+
+    /// Makes signatures of `kind`, which must admit the descriptor's own.
+    pub(crate) fn with_kind(self, kind: Kind) -> Self {
+        Self { kind, ..self }
     }
 
     /// Loads the descriptor's model, if it has one, and reports any download to `progress`.
     /// Otherwise the first picture that is described does so in silence.
     pub fn prepare(&self, progress: &dyn Fn(Download)) -> Result<(), DescriptorError> {
-        Ok(self
-            .code
-            .iter()
-            .try_for_each(|code| code.prepare(progress))?)
+        match &self.code {
+            Some(code) => Ok(code.prepare(progress)?),
+            None => self.recipe.build().map(drop),
+        }
     }
 
     /// The signature of `picture`. It is the same on every run, and takes one thread.
     pub fn describe(&self, picture: &Picture) -> Result<Signature, DescriptorError> {
-        keep_freed_planes();
         let regions = self.segment(picture)?.regions;
-        let global = if self.kind.has_global_features {
-            Some(global::features(
-                &*picture.at_area(WORKING_AREA)?,
-                picture.dimensions(),
-            ))
-        } else {
-            None
-        };
+        let Kind {
+            fingerprint,
+            metric,
+            has_global_features,
+            has_thumbnail,
+        } = self.kind;
+        let mut whole = (None, None);
+        if has_global_features || has_thumbnail {
+            let pixels = picture.at_area(WORKING_AREA)?;
+            whole = Some(global::features(&pixels, picture.dimensions())).unzip();
+        }
         Ok(Signature::new(
-            self.kind.fingerprint,
-            self.kind.metric,
+            fingerprint,
+            metric,
             &regions,
-            global.as_ref(),
+            whole.0.as_ref().filter(|_| has_global_features),
+            whole.1.as_ref().filter(|_| has_thumbnail),
         )?)
     }
 
     /// The regions of `picture`, before rounding and with a map of them.
     pub fn segment(&self, picture: &Picture) -> Result<Segmentation, DescriptorError> {
-        let code = self
-            .code
-            .as_ref()
-            .ok_or_else(|| DescriptorError::NoCode(self.to_string()))?;
+        let Some(code) = &self.code else {
+            self.recipe.build()?;
+            return Err(DescriptorError::NoCode(self.to_string()));
+        };
         Ok(code.segment(picture)?)
     }
 
     /// A signature of regions that were computed elsewhere. It has no global features.
     pub fn signature(&self, regions: &[Region]) -> Result<Signature, SignatureError> {
-        Signature::new(self.kind.fingerprint, self.kind.metric, regions, None)
+        Signature::new(self.kind.fingerprint, self.kind.metric, regions, None, None)
     }
 
     /// `standard`, `classic`, `mobilenet`, `onnx`, or `own` for an application's.
@@ -143,16 +174,6 @@ impl Descriptor {
     pub(crate) fn kind(&self) -> &Kind {
         &self.kind
     }
-}
-
-/// Lets the planes of one picture reuse the memory of the last one's.
-///
-/// glibc returns freed memory to the system beyond twice the largest block that it has seen freed
-/// (see `M_MMAP_THRESHOLD` in `mallopt(3)`), and faulting it in again takes a fifth of the time of
-/// describing. This block is never touched, so it costs nothing on any allocator.
-fn keep_freed_planes() {
-    static ONCE: Once = Once::new();
-    ONCE.call_once(|| drop(black_box(Vec::<u8>::with_capacity(4 << 20))));
 }
 
 impl Default for Descriptor {
@@ -191,6 +212,18 @@ struct Stored {
     #[serde(flatten)]
     recipe: Recipe,
     global_features: Option<bool>,
+    /// Absent when it is the same as `global_features`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    thumbnail: Option<bool>,
+}
+
+impl Stored {
+    fn build(&self) -> Result<Descriptor, DescriptorError> {
+        let mut descriptor = self.recipe.build()?;
+        descriptor.kind.has_global_features = self.global_features.unwrap_or(true);
+        descriptor.kind.has_thumbnail = self.thumbnail.or(self.global_features).unwrap_or(true);
+        Ok(descriptor)
+    }
 }
 
 impl Serialize for Descriptor {
@@ -198,6 +231,8 @@ impl Serialize for Descriptor {
         let stored = Stored {
             recipe: Recipe::clone(&self.recipe),
             global_features: Some(self.kind.has_global_features),
+            thumbnail: Some(self.kind.has_thumbnail)
+                .filter(|&is_kept| is_kept != self.kind.has_global_features),
         };
         stored.serialize(serializer)
     }
@@ -206,8 +241,6 @@ impl Serialize for Descriptor {
 impl<'de> Deserialize<'de> for Descriptor {
     fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
         let stored = Stored::deserialize(deserializer)?;
-        let mut descriptor = stored.recipe.build().map_err(de::Error::custom)?;
-        descriptor.kind.has_global_features = stored.global_features.unwrap_or(true);
-        Ok(descriptor)
+        stored.build().map_err(de::Error::custom)
     }
 }

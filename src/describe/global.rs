@@ -5,18 +5,19 @@ use ndarray::Array2;
 
 use super::thumbnail::thumbnail;
 use crate::signature::global::{COLORS, GlobalFeatures, LEVELS};
+use crate::signature::thumbnail::Thumbnail;
 use crate::vision::color::luma;
 use crate::vision::{ROUNDER, flat, vectorized, wavelet};
 
 /// `original` is the size of the picture that `image` was scaled from.
-pub(super) fn features(image: &RgbImage, original: (u32, u32)) -> GlobalFeatures {
+pub(super) fn features(image: &RgbImage, original: (u32, u32)) -> (GlobalFeatures, Thumbnail) {
     let bands = wavelet::transform(&luma(image));
-    GlobalFeatures {
+    let features = GlobalFeatures {
         energy: [&bands.lh, &bands.hl, &bands.hh].map(mean_square),
         homogram: vectorized!(homogram(&bands.ll)),
         colors: vectorized!(colors(image)),
-        thumbnail: vectorized!(thumbnail(image, &bands.ll, original)),
-    }
+    };
+    (features, vectorized!(thumbnail(image, &bands.ll, original)))
 }
 
 /// Equation (2), as a mean so that it does not grow with the picture.
@@ -164,7 +165,7 @@ mod tests {
 
     #[test]
     fn a_flat_picture_has_one_level_one_colour_and_no_energy() {
-        let flat = features(
+        let (flat, _) = features(
             &RgbImage::from_pixel(9, 6, image::Rgb([200, 40, 40])),
             (9, 6),
         );

@@ -45,5 +45,9 @@ fn named<S: Settings + JsonSchema>(generator: &mut SchemaGenerator) -> Schema {
         "type": "boolean",
         "default": true,
     });
+    properties["thumbnail"] = json!({
+        "description": "Whether to keep what the search for duplicates needs, if not as `global_features` says.",
+        "type": "boolean",
+    });
     schema
 }

@@ -14,7 +14,8 @@ use crate::signature::Metric;
 /// serialise to integers and strings alone (see [`super::decimal`]).
 pub(crate) trait Settings: Serialize + DeserializeOwned {
     const NAME: &'static str;
-    /// Raised whenever the same picture and settings would give another signature.
+    /// When the same picture and settings should give another signature, that is a new type with the
+    /// next version. The old type stays in [`BUILT_IN`], for the indexes that were made with it.
     const VERSION: u32;
     /// Keys that say where something is found rather than what it is. They are stored, but two
     /// descriptors that differ only in them are the same.
@@ -28,6 +29,33 @@ pub(crate) trait Settings: Serialize + DeserializeOwned {
         Descriptor::from_settings(&self)
     }
 }
+
+/// The code of one version of a descriptor.
+struct BuiltIn {
+    name: &'static str,
+    version: u32,
+    build: fn(Value) -> Result<Descriptor, DescriptorError>,
+}
+
+impl BuiltIn {
+    const fn of<S: Settings>() -> Self {
+        Self {
+            name: S::NAME,
+            version: S::VERSION,
+            build: |settings| S::deserialize(settings)?.into_descriptor(),
+        }
+    }
+}
+
+const BUILT_IN: &[BuiltIn] = &[
+    BuiltIn::of::<standard::StandardSettings>(),
+    BuiltIn::of::<classic::ClassicSettings>(),
+    BuiltIn::of::<own::OwnSettings>(),
+    #[cfg(feature = "neural")]
+    BuiltIn::of::<super::neural::MobilenetSettings>(),
+    #[cfg(feature = "neural")]
+    BuiltIn::of::<super::neural::OnnxSettings>(),
+];
 
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub(super) struct Recipe {
@@ -47,27 +75,20 @@ impl Recipe {
         })
     }
 
-    pub fn build(self) -> Result<Descriptor, DescriptorError> {
-        match self.name.as_str() {
-            standard::StandardSettings::NAME => self.build_as::<standard::StandardSettings>(),
-            classic::ClassicSettings::NAME => self.build_as::<classic::ClassicSettings>(),
-            own::OwnSettings::NAME => self.build_as::<own::OwnSettings>(),
-            #[cfg(feature = "neural")]
-            "mobilenet" => self.build_as::<super::neural::MobilenetSettings>(),
-            #[cfg(feature = "neural")]
-            "onnx" => self.build_as::<super::neural::OnnxSettings>(),
-            #[cfg(not(feature = "neural"))]
-            "mobilenet" | "onnx" => Err(DescriptorError::NeedsNeural(self.name)),
-            _ => Err(DescriptorError::UnknownName(self.name)),
-        }
-    }
-
-    fn build_as<S: Settings>(self) -> Result<Descriptor, DescriptorError> {
-        if let Some(version) = self.version.filter(|&version| version != S::VERSION) {
-            let name = self.name;
-            return Err(DescriptorError::UnknownVersion { name, version });
-        }
-        S::deserialize(Value::from_iter(self.settings))?.into_descriptor()
+    /// Finds the code by name and version.
+    pub fn build(&self) -> Result<Descriptor, DescriptorError> {
+        let named = || BUILT_IN.iter().filter(|known| known.name == self.name);
+        let newest = named().map(|known| known.version).max();
+        let name = self.name.clone();
+        let Some(version) = newest.map(|newest| self.version.unwrap_or(newest)) else {
+            return Err(match name.as_str() {
+                "mobilenet" | "onnx" => DescriptorError::NeedsNeural(name),
+                _ => DescriptorError::UnknownName(name),
+            });
+        };
+        let found = named().find(|known| known.version == version);
+        let found = found.ok_or(DescriptorError::UnknownVersion { name, version })?;
+        (found.build)(Value::from_iter(self.settings.clone()))
     }
 
     /// XXH3 of the name, the version and each setting but the `hints`, in the order of the keys.

@@ -8,7 +8,7 @@ use crate::signature::SignatureError;
 pub enum QueryError {
     #[error("a query needs an example, a liked image or an unliked one")]
     NoExample,
-    #[error("a query takes up to {max} liked and unliked images, not {0}", max = super::ImageQuery::MAX_MARKS)]
+    #[error("a query takes up to {max} examples, or liked and unliked images, not {0}", max = super::ImageQuery::MAX_MARKS)]
     TooManyMarks(usize),
     #[error("the example has {count} regions, counted from 0, so it has no region {region}")]
     NoSuchRegion { region: usize, count: usize },
@@ -18,6 +18,14 @@ pub enum QueryError {
     LeastScore,
     #[error("the least score of a copy must lie between 0 and 1, not {0}")]
     LeastCopyScore(f32),
+    #[error("a boost needs a `half` above 0 and a `weight` from 0 to 1, not {half} and {weight}")]
+    Boost { half: f32, weight: f32 },
+    #[error("a search that collapses copies gives up to {max} hits, offset included, not {found}")]
+    TooManyToCollapse { found: usize, max: usize },
+    #[error(
+        "the image field stores no homogram, colour or energy, so it cannot be searched with fusion"
+    )]
+    NoFusion,
     #[error("the recall must be above 0 and at most 1, not {0}")]
     Recall(f32),
     #[error("there is no source `{0}`; choose among regions, homogram, color and energy")]

@@ -9,7 +9,7 @@ use crate::signature::{Bounds, Part, Signature, SignatureError};
 
 /// Why an image has its score.
 ///
-/// The `share` of each match, `unliked_share` and `text_share` add up to `score`. In a fused query
+/// The `share` of each match, `unliked_share` and `text_share` add up to `score`, before any `boost`. In a fused query
 /// the first two add up to the score of the `regions` source instead.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
@@ -25,6 +25,9 @@ pub struct Explanation {
     /// What its document earns by its words, if they are blended in.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text_share: Option<f32>,
+    /// What the sum of the shares is multiplied by, if the search has a boost.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub boost: Option<f32>,
     /// The sources of a fused score.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub fusion: Option<FusionExplanation>,
@@ -119,12 +122,13 @@ impl ImageQuery {
             matches: self.matches(image),
             unliked_share: (!self.unwanted.is_empty()).then(|| self.balance().score(0.0, unwanted)),
             text_share: None,
+            boost: None,
             fusion: self.explain_fusion(image),
         })
     }
 
     fn matches(&self, image: &Signature) -> Vec<RegionMatch> {
-        let (Some(example), image) = (&self.wanted, plain::Example::of(image)) else {
+        let (Some(example), image) = (&self.wanted, plain::Target::of(image)) else {
             return Vec::new();
         };
         let factor = self.balance().attraction / example.total_weight();

@@ -1,6 +1,6 @@
 //! Relevance feedback. Equation numbers are those of Chuang 2005, section 4.5.
 
-use super::plain::{self, Example};
+use super::plain::{self, Target};
 use crate::signature::Metric;
 use crate::signature::record::Vectors;
 
@@ -41,8 +41,8 @@ impl Balance {
 }
 
 /// The liked image that is most like the others, to stand in for a first example.
-pub(super) fn most_central(metric: &Metric, liked: &[Example]) -> Option<usize> {
-    let centrality = |one: &Example| {
+pub(super) fn most_central(metric: &Metric, liked: &[Target]) -> Option<usize> {
+    let centrality = |one: &Target| {
         liked
             .iter()
             .map(|other| one.similarity(metric, &other.vectors))
@@ -58,10 +58,10 @@ pub(super) fn most_central(metric: &Metric, liked: &[Example]) -> Option<usize> 
 /// weighs it by how well it tells them apart.
 pub(super) fn refine(
     metric: &Metric,
-    example: &Example,
-    liked: &[Example],
-    unliked: &[Example],
-) -> Example {
+    example: &Target,
+    liked: &[Target],
+    unliked: &[Target],
+) -> Target {
     let mut refined = example.clone();
     let centres = refined.vectors.values.chunks_exact_mut(metric.dimensions());
     for (region, (centre, weight)) in centres.zip(&mut refined.weights).enumerate() {

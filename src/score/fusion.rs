@@ -5,7 +5,7 @@ use super::{FuzzyMeasure, Rank};
 /// How the scores of several sources become one.
 ///
 /// The default is the Sugeno integral over [`FuzzyMeasure::default`].
-#[derive(Debug, Clone, Default, PartialEq)]
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Fusion {
     /// The sources, and how much each subset of them matters.

@@ -2,9 +2,6 @@
 
 use std::array;
 
-use fearless_simd::f32x16;
-use fearless_simd::prelude::*;
-
 use super::Source;
 use crate::signature::global::{self, CHANNEL_KERNEL, COLORS, HOMOGRAM_STEP, LEVELS};
 use crate::signature::{Part, Signature};
@@ -30,7 +27,7 @@ pub(super) fn part(source: Source) -> Part {
 }
 
 /// The global features of an example, laid out to be compared with many images.
-pub(super) struct GlobalExample {
+pub(super) struct GlobalTarget {
     energy: [f32; 3],
     /// The largest bins, and 0 elsewhere.
     homogram: [u8; LEVELS],
@@ -38,14 +35,14 @@ pub(super) struct GlobalExample {
     mask: [u8; LEVELS],
     /// Equation (4) is a product over channels. For a channel and another colour's value in it,
     /// this holds the factor for each of the example's colours; the first includes their shares.
-    kernels: Box<Kernels>,
+    kernels: Box<ColorTables>,
     overlap: f32,
 }
 
 #[repr(align(64))]
-struct Kernels([[[f32; COLORS]; 256]; 3]);
+struct ColorTables([[[f32; COLORS]; 256]; 3]);
 
-impl GlobalExample {
+impl GlobalTarget {
     /// `signature` must have global features.
     pub fn of(signature: &Signature) -> Self {
         let bins = signature.row(Part::Homogram);
@@ -56,7 +53,7 @@ impl GlobalExample {
             mask[level] = u8::MAX;
         }
         let (colors, kernel) = (signature.row(Part::Color), &*CHANNEL_KERNEL);
-        let mut kernels = Box::new(Kernels([[[0.0; COLORS]; 256]; 3]));
+        let mut kernels = Box::new(ColorTables([[[0.0; COLORS]; 256]; 3]));
         for (index, (color, share)) in global::palette(colors).enumerate() {
             for (channel, factor) in [share, 1.0, 1.0].into_iter().enumerate() {
                 for (value, row) in kernels.0[channel].iter_mut().enumerate() {
@@ -77,10 +74,10 @@ impl GlobalExample {
 
     /// The scaled distance to an image's `row` of a global source.
     #[inline(always)]
-    pub fn distance<S: Simd>(&self, simd: S, source: Source, row: &[u8]) -> f32 {
+    pub fn distance(&self, source: Source, row: &[u8]) -> f32 {
         match source {
             Source::Homogram => self.homogram_distance(row) * HOMOGRAM_SCALE,
-            Source::Color => self.color_distance(simd, row) * COLOR_SCALE,
+            Source::Color => self.color_distance(row) * COLOR_SCALE,
             Source::Energy => self.energy_distance(row) * ENERGY_SCALE,
             Source::Regions => unreachable!("regions are not a global feature"),
         }
@@ -99,15 +96,16 @@ impl GlobalExample {
     /// (5), as the whole quadratic form: the paper leaves the kernel out of the first two terms,
     /// which makes the square negative for most pairs.
     #[inline(always)]
-    fn color_distance<S: Simd>(&self, simd: S, row: &[u8]) -> f32 {
-        let mut sums = f32x16::splat(simd, 0.0);
+    fn color_distance(&self, row: &[u8]) -> f32 {
+        let mut sums = [0.0; COLORS];
         let [reds, greens, blues] = &self.kernels.0;
-        for ([r, g, b], share) in global::palette(row) {
-            sums += f32x16::load_array_ref(simd, &reds[usize::from(r)])
-                * f32x16::load_array_ref(simd, &greens[usize::from(g)])
-                * (f32x16::load_array_ref(simd, &blues[usize::from(b)]) * share);
+        for (color, share) in global::palette(row) {
+            let [r, g, b] = color.map(usize::from);
+            for (own, sum) in sums.iter_mut().enumerate() {
+                *sum += reds[r][own] * greens[g][own] * (blues[b][own] * share);
+            }
         }
-        let square = self.overlap + global::stored_overlap(row) - 2.0 * sums.reduce_sum();
+        let square = self.overlap + global::stored_overlap(row) - 2.0 * sums.iter().sum::<f32>();
         // Rounding must not leave a picture some way from itself.
         (square - 2e-6).max(0.0).sqrt()
     }

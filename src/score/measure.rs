@@ -66,7 +66,10 @@ pub(super) fn members(subset: usize) -> impl Iterator<Item = Source> + Clone {
 
 /// The importance of each subset of sources: the best score that an image can reach on those
 /// sources alone. It is always monotone, 0 for no source and 1 for all.
-#[derive(Debug, Clone, PartialEq)]
+///
+/// With `serde` it is the table that [`Self::from_table`] takes.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[serde(into = "Table", try_from = "Table")]
 pub struct FuzzyMeasure {
     /// By subset. A source that takes no part changes no value.
     pub(super) values: [f32; SUBSETS],
@@ -233,6 +236,24 @@ impl Default for FuzzyMeasure {
             (Source::Energy, 0.1),
         ];
         Self::from_densities(&densities).expect("the densities are in range")
+    }
+}
+
+type Table = Vec<(Vec<Source>, f32)>;
+
+impl From<FuzzyMeasure> for Table {
+    fn from(measure: FuzzyMeasure) -> Self {
+        let subsets = (1..SUBSETS).filter(|subset| subset & !measure.sources == 0);
+        let row = |subset| (members(subset).collect(), measure.values[subset]);
+        subsets.map(row).collect()
+    }
+}
+
+impl TryFrom<Table> for FuzzyMeasure {
+    type Error = QueryError;
+
+    fn try_from(table: Table) -> Result<Self, QueryError> {
+        Self::from_table(&table)
     }
 }
 

@@ -1,5 +1,7 @@
 //! The definition of the region score. Equation numbers are those of Chuang 2005, section 3.4.
 
+use std::hint::select_unpredictable;
+
 use crate::signature::record::Vectors;
 use crate::signature::{Bounds, Metric, Signature, Significance};
 
@@ -8,7 +10,7 @@ pub(super) const TAIL: f32 = 32.0;
 
 /// The regions that a query looks for.
 #[derive(Debug, Clone)]
-pub(super) struct Example {
+pub(super) struct Target {
     pub vectors: Vectors,
     /// How much each region counts: its share, until feedback or a choice of regions changes that.
     pub weights: Vec<f32>,
@@ -24,32 +26,7 @@ pub(super) struct Nearest {
     pub agreement: f32,
 }
 
-impl Nearest {
-    const NONE: Self = Self {
-        region: 0,
-        distance: f32::INFINITY,
-        agreement: 0.0,
-    };
-
-    /// The nearer is less, then the one that agrees more, then the earlier. Taking the least of
-    /// integers has no branch to mispredict, which halves the time of a score.
-    #[inline(always)]
-    fn key(self) -> u128 {
-        let [distance, agreement] = [self.distance.to_bits(), !self.agreement.to_bits()];
-        u128::from(distance) << 96 | u128::from(agreement) << 64 | self.region as u128
-    }
-
-    #[inline(always)]
-    fn of_key(key: u128) -> Self {
-        Self {
-            region: key as usize,
-            distance: f32::from_bits((key >> 96) as u32),
-            agreement: f32::from_bits(!(key >> 64) as u32),
-        }
-    }
-}
-
-impl Example {
+impl Target {
     pub fn new(vectors: Vectors, bounds: Vec<Bounds>) -> Self {
         let weights = vectors.sizes.clone();
         Self {
@@ -85,20 +62,27 @@ impl Example {
             .sum()
     }
 
-    /// (3.15): the region of `image` that is nearest to one of the example's.
+    /// (3.15): the region of `image` that is nearest to one of the example's. Of several that are
+    /// equally near, it is the first of those whose size agrees most.
     #[inline(always)]
     pub fn nearest(&self, metric: &Metric, region: usize, image: &Vectors) -> Nearest {
         let (own, share) = (self.vectors.get(region), self.vectors.sizes[region]);
-        let mut best = Nearest::NONE.key();
+        let mut best = Nearest {
+            region: 0,
+            distance: f32::INFINITY,
+            agreement: 0.0,
+        };
         for (region, &other_share) in image.sizes.iter().enumerate() {
             let found = Nearest {
                 region,
                 distance: distance(metric, own, image.get(region)),
                 agreement: agreement(metric, share, other_share),
             };
-            best = best.min(found.key());
+            let is_better = (found.distance < best.distance)
+                | (found.distance == best.distance) & (found.agreement > best.agreement);
+            best = select_unpredictable(is_better, found, best);
         }
-        Nearest::of_key(best)
+        best
     }
 
     /// Dividing by this makes an image's score against itself exactly 1, whatever the rounding.

@@ -1,12 +1,14 @@
 use std::fmt;
 use std::sync::Arc;
 
-use fearless_simd::{Simd, dispatch};
+use fearless_simd::dispatch;
+use serde::{Deserialize, Serialize};
 
 use super::feedback::{self, Balance};
-use super::global::{self, GlobalExample};
+use super::global::{self, GlobalTarget};
 use super::kernel::Backend;
-use super::plain::{self, Example};
+use super::plain::{self, Target};
+use super::question::{Given, Question};
 use super::{Fusion, QueryError, Rank, Source};
 use crate::describe::Descriptor;
 use crate::signature::record::{RecordLayout, Vectors};
@@ -14,33 +16,25 @@ use crate::signature::{Kind, Metric, Part, Region, Signature, SignatureError};
 
 /// What to look for. It is cheap to clone.
 ///
-/// A score lies between 0 and 1 and depends only on the query and the image.
-#[derive(Clone)]
+/// A score lies between 0 and 1 and depends only on the query and the image. With `serde`, a query is
+/// the signatures and settings that it was made from.
+#[derive(Clone, Serialize, Deserialize)]
+#[serde(into = "Question", try_from = "Question")]
 pub struct ImageQuery {
     question: Arc<Question>,
-    pub(super) wanted: Option<Arc<Example>>,
-    pub(super) unwanted: Arc<[Example]>,
+    /// The kind of signature that it can score.
+    needs: Kind,
+    pub(super) wanted: Option<Arc<Target>>,
+    pub(super) unwanted: Arc<[Target]>,
     pub(super) fused: Option<Arc<Fused>>,
     pub(super) metric: Metric,
     pub(super) backend: Backend,
 }
 
-/// The images that a query was made from.
-#[derive(Clone)]
-struct Question {
-    /// Without global features, which only fusion asks for.
-    kind: Kind,
-    example: Option<Example>,
-    liked: Vec<Example>,
-    /// The example, if it is a signature, and the liked images.
-    wanted_signatures: Vec<Signature>,
-    unliked_signatures: Vec<Signature>,
-}
-
 pub(super) struct Fused {
     pub fusion: Fusion,
-    pub wanted: Vec<GlobalExample>,
-    pub unwanted: Vec<GlobalExample>,
+    pub wanted: Vec<GlobalTarget>,
+    pub unwanted: Vec<GlobalTarget>,
 }
 
 impl ImageQuery {
@@ -55,18 +49,14 @@ impl ImageQuery {
     /// Looks for regions that were computed elsewhere, such as the embedding of a text. They are
     /// not rounded, so this is a little more exact than making a signature of them.
     pub fn from_regions(descriptor: &Descriptor, regions: &[Region]) -> Result<Self, QueryError> {
-        let vectors = Vectors::from_regions(descriptor.metric(), regions)?;
-        let example = Example::new(
-            vectors,
-            regions.iter().map(|region| region.bounds).collect(),
-        );
-        Ok(Self::asking(
-            descriptor.kind(),
-            Some(example),
-            Vec::new(),
-            &[],
-            &[],
-        ))
+        let example = Given::Regions {
+            kind: *descriptor.kind(),
+            regions: regions.to_vec(),
+        };
+        Self::try_from(Question {
+            example: Some(example),
+            ..Question::default()
+        })
     }
 
     /// Looks for images like `example` and the `liked` ones, and unlike the `unliked` ones. Any one
@@ -76,116 +66,37 @@ impl ImageQuery {
         liked: &[Signature],
         unliked: &[Signature],
     ) -> Result<Self, QueryError> {
-        let marks = liked.len() + unliked.len();
-        if marks > Self::MAX_MARKS {
-            return Err(QueryError::TooManyMarks(marks));
-        }
-        let mut all = example.into_iter().chain(liked).chain(unliked);
-        let kind = all
-            .next()
-            .ok_or(QueryError::NoExample)?
-            .kind()
-            .regions_only();
-        all.try_for_each(|other| kind.admits(other.kind()))?;
-
-        let wanted: Vec<_> = example.into_iter().chain(liked).cloned().collect();
-        let mut liked: Vec<_> = liked.iter().map(Example::of).collect();
-        let example = example
-            .map(Example::of)
-            .or_else(|| Some(liked.remove(feedback::most_central(&kind.metric, &liked)?)));
-        Ok(Self::asking(&kind, example, liked, &wanted, unliked))
-    }
-
-    fn asking(
-        kind: &Kind,
-        example: Option<Example>,
-        liked: Vec<Example>,
-        wanted: &[Signature],
-        unliked: &[Signature],
-    ) -> Self {
-        let question = Question {
-            kind: kind.regions_only(),
-            example,
-            liked,
-            wanted_signatures: wanted.to_vec(),
-            unliked_signatures: unliked.to_vec(),
-        };
-        let query = Self {
-            question: Arc::new(question),
-            wanted: None,
-            unwanted: unliked.iter().map(Example::of).collect(),
-            fused: None,
-            metric: kind.metric,
-            backend: Backend::best(),
-        };
-        query.refined()
-    }
-
-    /// Works out the regions to look for, after any change to the example or the metric.
-    fn refined(mut self) -> Self {
-        let Question { example, liked, .. } = &*self.question;
-        let refine = |example| feedback::refine(&self.metric, example, liked, &self.unwanted);
-        self.wanted = example.as_ref().map(refine).map(Arc::new);
-        self
+        Self::try_from(Question {
+            example: example.cloned().map(Given::Signature),
+            liked: liked.to_vec(),
+            unliked: unliked.to_vec(),
+            ..Question::default()
+        })
     }
 
     /// Looks only for some regions of the example, by their index in [`Signature::regions`].
-    pub fn only_regions(mut self, regions: &[usize]) -> Result<Self, QueryError> {
-        let example = Arc::make_mut(&mut self.question)
-            .example
-            .as_mut()
-            .ok_or(QueryError::NoExample)?;
-        let count = example.weights.len();
-        if let Some(&region) = regions.iter().find(|&&region| region >= count) {
-            return Err(QueryError::NoSuchRegion { region, count });
-        } else if regions.is_empty() {
-            return Err(SignatureError::NoRegions.into());
-        }
-        for (region, weight) in example.weights.iter_mut().enumerate() {
-            *weight = if regions.contains(&region) {
-                example.vectors.sizes[region]
-            } else {
-                0.0
-            };
-        }
-        Ok(self.refined())
+    pub fn only_regions(self, regions: &[usize]) -> Result<Self, QueryError> {
+        self.changed(|question| question.only_regions = Some(regions.to_vec()))
     }
 
     /// Replaces the weight of each group of the metric. For `classic` these are the thesis's `w_c`
     /// for colour and shape and `w_t` for texture; other descriptors have one.
-    pub fn with_weights(mut self, weights: &[f32]) -> Result<Self, QueryError> {
-        self.metric = self.metric.with_weights(weights)?;
-        Ok(self.refined())
+    pub fn with_weights(self, weights: &[f32]) -> Result<Self, QueryError> {
+        self.changed(|question| question.weights = Some(weights.to_vec()))
     }
 
     /// Fuses the region score with those of the global features.
-    pub fn fused(mut self, fusion: Fusion) -> Result<Self, QueryError> {
-        let Question {
-            example,
-            wanted_signatures,
-            unliked_signatures,
-            ..
-        } = &*self.question;
-        let mut fused = Fused {
-            fusion,
-            wanted: Vec::new(),
-            unwanted: Vec::new(),
-        };
-        if fused.has_global_source() {
-            let is_bare_example = example.is_some() && wanted_signatures.is_empty();
-            if is_bare_example
-                || !wanted_signatures
-                    .iter()
-                    .chain(unliked_signatures)
-                    .all(Signature::has_global_features)
-            {
-                return Err(SignatureError::NoGlobalFeatures.into());
-            }
-            fused.wanted = wanted_signatures.iter().map(GlobalExample::of).collect();
-            fused.unwanted = unliked_signatures.iter().map(GlobalExample::of).collect();
-        }
-        self.fused = Some(Arc::new(fused));
-        Ok(self)
+    pub fn fused(self, fusion: Fusion) -> Result<Self, QueryError> {
+        self.changed(|question| question.fusion = Some(fusion))
+    }
+
+    fn changed(self, change: impl FnOnce(&mut Question)) -> Result<Self, QueryError> {
+        let (backend, mut question) = (self.backend, Question::from(self));
+        change(&mut question);
+        Ok(Self {
+            backend,
+            ..question.try_into()?
+        })
     }
 
     /// Uses one back end of the kernel instead of the best. For tests and benchmarks.
@@ -209,16 +120,17 @@ impl ImageQuery {
         Ok((rank.score, rank.tie))
     }
 
-    /// The kind of signature that this query can score.
-    pub(crate) fn needs(&self) -> Kind {
-        let has_global_features = self
+    pub(crate) fn needs(&self) -> &Kind {
+        &self.needs
+    }
+
+    /// The parts of a signature that its score is made from.
+    pub(crate) fn parts(&self) -> impl Iterator<Item = Part> {
+        let sources = self
             .fused
-            .as_ref()
-            .is_some_and(|fused| fused.has_global_source());
-        Kind {
-            has_global_features,
-            ..self.question.kind
-        }
+            .iter()
+            .flat_map(|fused| fused.fusion.measure.sources());
+        sources.map(global::part).chain([Part::Record])
     }
 
     pub(super) fn balance(&self) -> Balance {
@@ -248,7 +160,7 @@ impl ImageQuery {
     pub(super) fn source_score(&self, source: Source, row: &[u8], vectors: &mut Vectors) -> f32 {
         let (wanted, unwanted) = match &self.fused {
             Some(fused) if source != Source::Regions => {
-                dispatch!(self.backend.level(), simd => fused.likeness(simd, source, row))
+                dispatch!(self.backend.level(), _simd => fused.likeness(source, row))
             }
             _ => dispatch!(self.backend.level(), _simd => self.region_likeness(row, vectors)),
         };
@@ -270,25 +182,96 @@ impl ImageQuery {
     }
 }
 
-impl Fused {
-    fn has_global_source(&self) -> bool {
-        self.fusion
-            .measure
-            .sources()
-            .any(|source| source != Source::Regions)
-    }
+impl TryFrom<Question> for ImageQuery {
+    type Error = QueryError;
 
+    fn try_from(question: Question) -> Result<Self, QueryError> {
+        let marks = question.liked.len() + question.unliked.len();
+        if marks > Self::MAX_MARKS {
+            return Err(QueryError::TooManyMarks(marks));
+        }
+        let first = question.kinds().next().ok_or(QueryError::NoExample)?;
+        let sources = question
+            .fusion
+            .iter()
+            .flat_map(|fusion| fusion.measure.sources());
+        let needs = Kind {
+            has_global_features: { sources }.any(|source| source != Source::Regions),
+            ..first.regions_only()
+        };
+        question.kinds().try_for_each(|kind| needs.admits(&kind))?;
+        let metric = match &question.weights {
+            Some(weights) => needs.metric.with_weights(weights)?,
+            None => needs.metric,
+        };
+
+        let mut liked = Vec::from_iter(question.liked.iter().map(Target::of));
+        let unwanted: Arc<[_]> = question.unliked.iter().map(Target::of).collect();
+        let mut example = match &question.example {
+            Some(Given::Signature(signature)) => Some(Target::of(signature)),
+            Some(Given::Regions { regions, .. }) => Some(Target::new(
+                Vectors::from_regions(&metric, regions)?,
+                regions.iter().map(|region| region.bounds).collect(),
+            )),
+            None => feedback::most_central(&needs.metric, &liked).map(|index| liked.remove(index)),
+        };
+        if let Some(regions) = &question.only_regions {
+            keep_only(example.as_mut().ok_or(QueryError::NoExample)?, regions)?;
+        }
+        let refine = |example| feedback::refine(&metric, &example, &liked, &unwanted).into();
+        let is_needed = |_: &&Signature| needs.has_global_features;
+        let fused = question.fusion.clone().map(|fusion| Fused {
+            fusion,
+            wanted: (question.wanted().filter(is_needed).map(GlobalTarget::of)).collect(),
+            unwanted: (question
+                .unliked
+                .iter()
+                .filter(is_needed)
+                .map(GlobalTarget::of))
+            .collect(),
+        });
+        Ok(Self {
+            wanted: example.map(refine),
+            unwanted,
+            fused: fused.map(Arc::new),
+            question: Arc::new(question),
+            needs,
+            metric,
+            backend: Backend::best(),
+        })
+    }
+}
+
+impl From<ImageQuery> for Question {
+    fn from(query: ImageQuery) -> Self {
+        Arc::unwrap_or_clone(query.question)
+    }
+}
+
+/// Gives every other region of `example` a weight of 0.
+fn keep_only(example: &mut Target, regions: &[usize]) -> Result<(), QueryError> {
+    let count = example.weights.len();
+    if let Some(&region) = regions.iter().find(|&&region| region >= count) {
+        return Err(QueryError::NoSuchRegion { region, count });
+    } else if regions.is_empty() {
+        return Err(SignatureError::NoRegions.into());
+    }
+    for region in (0..count).filter(|region| !regions.contains(region)) {
+        example.weights[region] = 0.0;
+    }
+    Ok(())
+}
+
+impl Fused {
     /// The mean likeness of a row to the wanted images, and its greatest to an unwanted one.
     #[inline(always)]
-    fn likeness<S: Simd>(&self, simd: S, source: Source, row: &[u8]) -> (f32, f32) {
+    fn likeness(&self, source: Source, row: &[u8]) -> (f32, f32) {
         let mut likeness = (0.0, 0.0f32);
         for example in &self.wanted {
-            likeness.0 += plain::decay(example.distance(simd, source, row));
+            likeness.0 += plain::decay(example.distance(source, row));
         }
         for example in &self.unwanted {
-            likeness.1 = likeness
-                .1
-                .max(plain::decay(example.distance(simd, source, row)));
+            likeness.1 = likeness.1.max(plain::decay(example.distance(source, row)));
         }
         (likeness.0 / self.wanted.len().max(1) as f32, likeness.1)
     }

@@ -1,90 +1,91 @@
-use std::sync::Arc;
+//! The search as a tantivy collector.
+//!
+//! tantivy gives a collector each segment apart, and no state that lasts for one search. So the
+//! collector only notes each segment's matches, and runs the engine when the fruits are merged: that is
+//! the one step which sees every segment, and can carry a threshold from each to the next.
+
+use std::collections::hash_map::{Entry, HashMap};
 
 use tantivy::collector::Collector;
 use tantivy::query::Weight;
 use tantivy::schema::Schema;
-use tantivy::{Score, Searcher, SegmentOrdinal, SegmentReader, TantivyError};
+use tantivy::{Executor, Score, Searcher, SegmentOrdinal, SegmentReader};
 
-use super::gate::{Gate, SAMPLE};
-use super::scan::Scan;
-use super::span::Span;
+use super::candidates::Strategy;
+use super::engine::Engine;
+use super::examples::Examples;
+use super::fast_fields::BoostFactors;
+use super::hit::{Hit, KeyedHit};
+use super::noted::{Noted, Recorder};
+use super::request::{Boost, Request};
 use super::threads::Threads;
-use super::top::{Finalist, Standing};
-use super::{Hit, SimilarityQuery};
-use crate::score::estimate::Estimator;
-use crate::score::{Explanation, QueryError, Rank};
-
-/// Documents that take several times as long to search as a thread takes to wake.
-const EXACT_SHARE: u32 = 16_384;
-const APPROXIMATE_SHARE: u32 = 262_144;
-
-/// The BM25 score that counts as half of the best possible match of words.
-const HALF_MATCH: Score = 4.0;
+use crate::score::{Explanation, QueryError};
+use crate::store::{self, ImageField};
 
 /// Collects the documents whose images are most alike, among those that a query matches.
 ///
 /// A document scores as its best image, and one with no image is never a hit. Filters, groups and
-/// the least score all apply before the cut. If the index has a
+/// the least score all apply before the limit. If the index has a
 /// [multithreaded executor](tantivy::Index::set_multithread_executor), even a single segment is
 /// shared among its threads.
 ///
-/// It is fastest as a search's only collector. In a tuple or a `MultiCollector`, tantivy hands it each
-/// segment apart, and every document that matches.
+/// Beside it in a tuple, `Count` and facets describe all that the query matches. For those of the hits
+/// alone, make it a query with [`among`](Self::among).
 #[derive(Debug, Clone)]
 #[must_use]
 pub struct TopImages {
-    pub(super) query: SimilarityQuery,
-    limit: usize,
-    offset: usize,
-    pub(super) min_score: Score,
-    pub(super) tie_break: Option<String>,
-    pub(super) group: Option<String>,
-    pub(super) text_weight: Option<Score>,
-    recall: f32,
-    estimator: Option<Arc<Estimator>>,
+    pub(super) examples: Examples,
+    request: Request,
+    threads: Option<Threads>,
+}
+
+impl ImageField {
+    /// The collector that answers `request`.
+    pub fn search(&self, request: Request) -> TopImages {
+        TopImages {
+            examples: Examples::new(self, request.examples.iter().cloned()),
+            request,
+            threads: None,
+        }
+    }
 }
 
 impl TopImages {
-    pub(super) fn new(query: SimilarityQuery, limit: usize) -> Self {
+    pub(super) fn new(examples: Examples, limit: usize) -> Self {
+        let mut request = Request::default();
+        (request.examples, request.limit) = (examples.queries().cloned().collect(), limit);
         Self {
-            query,
-            limit,
-            offset: 0,
-            min_score: 0.0,
-            tie_break: None,
-            group: None,
-            text_weight: None,
-            recall: 1.0,
-            estimator: None,
+            examples,
+            request,
+            threads: None,
         }
     }
 
     /// Skips the first `offset` hits. On one searcher, pages never repeat or skip a hit.
-    pub fn and_offset(self, offset: usize) -> Self {
-        Self { offset, ..self }
+    pub fn and_offset(mut self, offset: usize) -> Self {
+        self.request.offset = offset;
+        self
     }
 
-    /// Drops the hits that score less than `min_score`.
-    pub fn min_score(self, min_score: Score) -> Self {
-        Self { min_score, ..self }
+    /// Drops the hits that score less than `min_score`, after any words and boost have been counted.
+    pub fn min_score(mut self, min_score: Score) -> Self {
+        self.request.min_score = min_score;
+        self
     }
 
-    /// Orders equal scores by a fast field of numbers, least first. Without one they are ordered by
-    /// address, which changes when segments merge.
-    pub fn break_ties_by(self, field: &str) -> Self {
-        Self {
-            tie_break: Some(field.to_owned()),
-            ..self
-        }
+    /// Orders equal scores by a fast field of numbers, dates, text or bytes, least first. Without one
+    /// they are ordered by address, which changes when segments merge.
+    pub fn break_ties_by(mut self, field: &str) -> Self {
+        self.request.break_ties_by = Some(field.to_owned());
+        self
     }
 
     /// Keeps only the best hit for each value of a fast field, or of a path in a JSON fast field:
-    /// one shoe, not its twenty sizes. A document is grouped by its first value, and with no value it stands alone.
-    pub fn best_per(self, field: &str) -> Self {
-        Self {
-            group: Some(field.to_owned()),
-            ..self
-        }
+    /// one shoe, not its twenty sizes. A document is grouped by its first value, and with no value it
+    /// stands alone.
+    pub fn best_per(mut self, field: &str) -> Self {
+        self.request.best_per = Some(field.to_owned());
+        self
     }
 
     /// Lets the query's words rank as well as filter. With a `weight` from 0 to 1, a hit scores
@@ -92,162 +93,145 @@ impl TopImages {
     ///
     /// At a weight of 1, the visual score only orders ties. Wrap the parts of the query that should
     /// only filter in a `ConstScoreQuery` of 0.
-    pub fn blend_text(self, weight: Score) -> Self {
-        Self {
-            text_weight: Some(weight),
-            ..self
-        }
+    pub fn blend_text(mut self, weight: Score) -> Self {
+        self.request.text_weight = Some(weight);
+        self
+    }
+
+    /// Scales each score by the document's first value in a fast field of numbers, such as its sales.
+    pub fn boost_by(mut self, field: &str, boost: Boost) -> Self {
+        self.request.boost_by = Some((field.to_owned(), boost));
+        self
+    }
+
+    /// Drops a hit whose image is a copy of a better hit's, and fills the page from further down. Two
+    /// images are copies if each scores at least `min_score` against the other. The manual's page on
+    /// descriptors has a value for each of them.
+    pub fn collapse(mut self, min_score: Score) -> Self {
+        self.request.collapse = Some(min_score);
+        self
     }
 
     /// Trades some hits for speed: on average, about the share `recall` of the exact hits is found.
     /// Their scores are still exact, and there are as many of them.
     ///
-    /// Unlike exact pages, approximate ones may repeat or skip a hit. A query that is fused, blends in
-    /// words or has unliked images is still exact, as is one whose metric is not a cosine.
-    pub fn approximate(self, recall: f32) -> Self {
-        let estimator = Estimator::new(self.query.sieve.query()).filter(|_| recall < 1.0);
-        Self {
-            recall,
-            estimator: estimator.map(Arc::new),
-            ..self
-        }
+    /// Unlike exact pages, approximate ones may repeat or skip a hit. Some searches stay exact, which
+    /// [`is_exact`](Self::is_exact) tells.
+    pub fn approximate(mut self, recall: f32) -> Self {
+        self.request.recall = recall;
+        self
+    }
+
+    /// Searches on the threads of `executor` instead of the index's. tantivy does not show a collector
+    /// the executor that `Searcher::search_with_executor` is given, so name it here too.
+    pub fn executor(mut self, executor: &Executor) -> Self {
+        self.threads = Some(Threads::of(executor));
+        self
+    }
+
+    /// Gives each hit with its image's key, in a form that can be merged with other indexes' hits.
+    pub fn with_keys(self) -> KeyedTopImages {
+        KeyedTopImages(self)
+    }
+
+    /// What it asks, as plain data. Documents that are left out by their address are no part of that.
+    pub fn request(&self) -> &Request {
+        &self.request
+    }
+
+    /// Whether it finds exactly the best hits. Whatever recall is asked for, it does so with fusion,
+    /// words, a boost, unliked images or several examples, and with a metric that is not a cosine.
+    pub fn is_exact(&self) -> bool {
+        matches!(Strategy::of(&self.request), Strategy::Exhaustive)
+    }
+
+    /// Checks the settings now, for an error that is a value. A search gives only its message.
+    pub fn check_settings(&self) -> Result<(), QueryError> {
+        self.request.check()?;
+        self.examples.check()
     }
 
     /// Why a hit of this collector has its score.
     pub fn explain(&self, searcher: &Searcher, hit: &Hit) -> tantivy::Result<Explanation> {
-        let signature = self
-            .query
-            .field
-            .signature(searcher, hit.address, hit.image)?;
-        let explanation = self.query.sieve.query().explain(&signature);
-        let mut explanation =
-            explanation.map_err(|error| TantivyError::InvalidArgument(error.to_string()))?;
-        if let Some(weight) = self.text_weight {
-            explanation.blend(1.0 - weight, hit.score);
+        let signature = (self.examples.field).signature(searcher, hit.address, hit.image)?;
+        let query = (self.request.examples.get(hit.example)).ok_or(QueryError::NoExample)?;
+        let mut explanation = query.explain(&signature).map_err(QueryError::from)?;
+        if let Some(boost) = &self.request.boost_by {
+            let factors = BoostFactors::open(store::segment_of(searcher, hit.address)?, boost)?;
+            explanation.boost = Some(factors.of(hit.address.doc_id));
         }
+        if let Some(weight) = self.request.text_weight {
+            let factor = explanation.boost.unwrap_or(1.0).max(f32::MIN_POSITIVE);
+            explanation.blend(1.0 - weight, hit.score / factor);
+        }
+        explanation.score = hit.score;
         Ok(explanation)
     }
 
-    /// How many hits lie on this page and before it.
-    fn depth(&self) -> usize {
-        if self.limit == 0 {
-            0
-        } else {
-            self.limit.saturating_add(self.offset)
-        }
+    fn threads(&self, segment: &SegmentReader) -> Threads {
+        let own = self.threads.clone();
+        own.unwrap_or_else(|| Threads::of(segment.index().search_executor()))
     }
 
-    /// How many hits a scan keeps. An approximate one needs enough to learn from.
-    pub(super) fn kept(&self) -> usize {
-        self.depth().max(self.estimator().map_or(0, |_| SAMPLE))
-    }
-
-    fn estimator(&self) -> Option<&Arc<Estimator>> {
-        let is_of_use = self.limit > 0 && self.text_weight.is_none();
-        self.estimator.as_ref().filter(|_| is_of_use)
-    }
-
-    /// The first pass, if the search is approximate.
-    pub(super) fn gate(&self) -> Option<Gate> {
-        Some(Gate::new(Arc::clone(self.estimator()?), self.recall))
-    }
-
-    /// What the first pass makes of a gist, if there is one.
-    pub(super) fn penalty(&self, gist: &[u8]) -> u8 {
-        self.estimator()
-            .map_or(0, |estimator| estimator.penalty(gist))
-    }
-
-    /// The rank of a visual rank once the words' share is added.
-    #[inline]
-    pub(super) fn blend(&self, visual: Rank, text_share: Score) -> Rank {
-        let weight = 1.0 - self.text_weight.unwrap_or(0.0);
-        Rank {
-            score: weight * visual.score + text_share,
-            tie: if weight > 0.0 {
-                visual.tie
-            } else {
-                visual.score
-            },
-        }
-    }
-
-    /// What a BM25 score adds to a blend.
-    #[inline]
-    pub(super) fn text_share(&self, bm25: Score) -> Score {
-        let matched = 1.0 - HALF_MATCH / (bm25.max(0.0) + HALF_MATCH);
-        self.text_weight.unwrap_or(0.0) * matched
-    }
-
-    /// Checks the settings now, for an error that is a value and not a message.
-    pub fn check_settings(&self) -> Result<(), QueryError> {
-        match (self.text_weight, self.recall) {
-            (Some(weight), _) if !(0.0..=1.0).contains(&weight) => {
-                Err(QueryError::TextWeight(weight))
+    /// Runs the engine. Keys are read only `with_keys`.
+    fn hits(&self, mut fruits: Vec<Noted>, with_keys: bool) -> tantivy::Result<Vec<KeyedHit>> {
+        let Some(threads) = fruits.first().map(|noted| self.threads(&noted.segment)) else {
+            return Ok(Vec::new());
+        };
+        let engine = Engine::new(&self.examples, &self.request);
+        let share = engine.strategy.docs_per_thread();
+        self.request.page(|depth| {
+            let matches = fruits
+                .iter_mut()
+                .flat_map(|noted| noted.open(&threads, share));
+            let mut hits = engine.best(matches.collect(), depth, &threads)?;
+            if with_keys || self.request.needs_signatures() {
+                self.complete(&mut hits, &fruits)?;
             }
-            (_, recall) if !(recall > 0.0 && recall <= 1.0) => Err(QueryError::Recall(recall)),
-            _ if self.min_score.is_nan() => Err(QueryError::LeastScore),
-            _ => Ok(()),
-        }
+            Ok(hits)
+        })
     }
 
-    fn check(&self) -> tantivy::Result<()> {
-        self.check_settings()
-            .map_err(|error| TantivyError::InvalidArgument(error.to_string()))?;
-        self.query.check()
-    }
-
-    /// Scans `spans` in turn. Each starts from the best hits of those before it.
-    fn scan(&self, spans: Vec<Span>) -> tantivy::Result<Standing> {
-        let mut standing = Standing::new(self.kept());
-        for span in spans {
-            let scan = Scan::new(self.clone(), span.ordinal, &span.segment, &standing)?;
-            standing.extend(span.feed(scan)?);
+    /// Reads the keys of `hits` and, if they are needed, their signatures.
+    fn complete(&self, hits: &mut [KeyedHit], fruits: &[Noted]) -> tantivy::Result<()> {
+        let segments = fruits.iter().map(|noted| (noted.ordinal, &noted.segment));
+        let (segments, mut opened) = (HashMap::<_, _>::from_iter(segments), HashMap::new());
+        for keyed in hits {
+            let Hit { address, image, .. } = keyed.hit;
+            let images = match opened.entry(address.segment_ord) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => {
+                    new.insert(self.examples.field.images(segments[&address.segment_ord])?)
+                }
+            };
+            let image = images.of(address.doc_id)?.start + image as u32;
+            keyed.key = images.key(image)?;
+            if self.request.needs_signatures() {
+                keyed.signature = Some(images.signature(image)?);
+            }
         }
-        Ok(standing)
-    }
-
-    /// The fewest documents that are worth a thread.
-    fn thread_share(&self) -> u32 {
-        if self.estimator().is_some() {
-            APPROXIMATE_SHARE
-        } else {
-            EXACT_SHARE
-        }
+        Ok(())
     }
 }
-
-/// What a segment gives [`TopImages`].
-pub enum Harvest {
-    /// Its best hits, when tantivy has fed it the matching documents.
-    Scanned(Finalists),
-    /// The matching documents. They are scanned when the fruits are merged, which is the only step
-    /// of a search that sees more than one segment.
-    Matched(Spans),
-}
-
-pub struct Finalists(pub(super) Vec<Finalist>);
-pub struct Spans(Vec<Span>);
 
 impl Collector for TopImages {
     type Fruit = Vec<Hit>;
-    type Child = Scan;
+    type Child = Recorder;
 
     fn check_schema(&self, _schema: &Schema) -> tantivy::Result<()> {
-        self.check()
+        Ok(self.check_settings()?)
     }
 
     fn for_segment(
         &self,
         ordinal: SegmentOrdinal,
         segment: &SegmentReader,
-    ) -> tantivy::Result<Scan> {
-        self.check()?;
-        Scan::new(self.clone(), ordinal, segment, &Standing::new(self.kept()))
+    ) -> tantivy::Result<Recorder> {
+        Ok(Recorder::new(ordinal, segment, self.requires_scoring()))
     }
 
     fn requires_scoring(&self) -> bool {
-        self.text_weight.is_some()
+        self.request.text_weight.is_some()
     }
 
     fn collect_segment(
@@ -255,35 +239,58 @@ impl Collector for TopImages {
         weight: &dyn Weight,
         ordinal: SegmentOrdinal,
         segment: &SegmentReader,
-    ) -> tantivy::Result<tantivy::Result<Harvest>> {
-        self.check()?;
-        let threads = Threads::of(segment);
-        let parts = threads.split(segment.max_doc(), self.thread_share());
-        let spans = threads.map(parts, |docs| Span::new(weight, ordinal, segment, docs));
-        Ok(spans.map(|spans| Harvest::Matched(Spans(spans))))
+    ) -> tantivy::Result<Noted> {
+        // Collapsing may need a second look at the matches.
+        if self.request.collapse.is_some() {
+            return self.for_segment(ordinal, segment)?.walk(weight);
+        }
+        let share = Strategy::of(&self.request).docs_per_thread();
+        Noted::unwalked(weight, (ordinal, segment), (&self.threads(segment), share))
     }
 
-    fn merge_fruits(&self, harvests: Vec<tantivy::Result<Harvest>>) -> tantivy::Result<Vec<Hit>> {
-        let (mut standing, mut spans) = (Standing::new(self.depth()), Vec::new());
-        for harvest in harvests {
-            match harvest? {
-                Harvest::Scanned(finalists) => standing.extend(finalists.0),
-                Harvest::Matched(more) => spans.extend(more.0),
-            }
-        }
-        if let Some(threads) = spans.first().map(|span| Threads::of(&span.segment)) {
-            let shares = threads.deal(spans, Span::len, self.thread_share());
-            for best in threads.map(shares, |spans| self.scan(spans))? {
-                standing.extend(best.into_entries());
-            }
-        }
-        let page = standing.into_entries().skip(self.offset);
-        Ok(page
-            .map(|(entry, _)| Hit {
-                address: entry.address,
-                score: entry.rank.score,
-                image: entry.image as usize,
-            })
-            .collect())
+    fn merge_fruits(&self, fruits: Vec<Noted>) -> tantivy::Result<Vec<Hit>> {
+        self.check_settings()?;
+        let hits = self.hits(fruits, false)?;
+        Ok(hits.iter().map(|keyed| keyed.hit).collect())
+    }
+}
+
+/// [`TopImages`], with [`KeyedHit`]s for its fruit.
+#[derive(Debug, Clone)]
+#[must_use]
+pub struct KeyedTopImages(TopImages);
+
+impl Collector for KeyedTopImages {
+    type Fruit = Vec<KeyedHit>;
+    type Child = Recorder;
+
+    fn check_schema(&self, schema: &Schema) -> tantivy::Result<()> {
+        self.0.check_schema(schema)
+    }
+
+    fn for_segment(
+        &self,
+        ordinal: SegmentOrdinal,
+        segment: &SegmentReader,
+    ) -> tantivy::Result<Recorder> {
+        self.0.for_segment(ordinal, segment)
+    }
+
+    fn requires_scoring(&self) -> bool {
+        self.0.requires_scoring()
+    }
+
+    fn collect_segment(
+        &self,
+        weight: &dyn Weight,
+        ordinal: SegmentOrdinal,
+        segment: &SegmentReader,
+    ) -> tantivy::Result<Noted> {
+        self.0.collect_segment(weight, ordinal, segment)
+    }
+
+    fn merge_fruits(&self, fruits: Vec<Noted>) -> tantivy::Result<Vec<KeyedHit>> {
+        self.0.check_settings()?;
+        self.0.hits(fruits, true)
     }
 }

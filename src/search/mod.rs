@@ -1,6 +1,6 @@
 //! Which documents are most alike?
 //!
-//! [`ImageField::similar_to`] gives a [`SimilarityQuery`]. Its [`top`](SimilarityQuery::top) is a
+//! [`ImageField::similar_to`](crate::ImageField::similar_to) gives a [`SimilarityQuery`]. Its [`top`](SimilarityQuery::top) is a
 //! collector, which ranks whatever another tantivy query matches and runs beside other collectors in
 //! one pass:
 //!
@@ -29,56 +29,37 @@
 //! let reddest = photo.similar_to(&swatch([210, 40, 30])?).top(1);
 //! let (hits, count) = index.reader()?.searcher().search(&shoes, &(reddest, Count))?;
 //! assert_eq!((hits[0].address.doc_id, count), (1, 2));
+//!
+//! // As a query, the hits are what other collectors see.
+//! let red_shoes = photo.similar_to(&swatch([200, 30, 30])?).at_least(0.9).among(shoes);
+//! assert_eq!(index.reader()?.searcher().search(&red_shoes, &Count)?, 1);
 //! # Ok::<(), tantivy_likeness::Error>(())
 //! ```
 
+mod candidates;
 mod collector;
+mod doc_list;
 mod duplicates;
-mod gate;
-mod keys;
+mod engine;
+mod examples;
+mod exists;
+mod fast_fields;
+mod hit;
+mod matches;
+mod nearest;
+mod noted;
 mod query;
+mod request;
 mod scan;
 mod shortlist;
-mod span;
 mod threads;
-mod top;
+mod top_k;
 mod weight;
 
-use tantivy::{DocAddress, Score, Searcher};
-
-pub use self::collector::TopImages;
+pub use self::collector::{KeyedTopImages, TopImages};
 pub use self::duplicates::Duplicates;
+pub use self::exists::HasImage;
+pub use self::hit::{Hit, KeyedHit};
+pub use self::nearest::NearestQuery;
 pub use self::query::SimilarityQuery;
-use crate::score::ImageQuery;
-use crate::store::ImageField;
-
-/// A document that a search by image found.
-#[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
-pub struct Hit {
-    /// The document.
-    pub address: DocAddress,
-    /// Its score, from 0 to 1.
-    pub score: Score,
-    /// Which of its images scored best, counted from 0 in the order in which they were put.
-    pub image: usize,
-}
-
-impl ImageField {
-    /// Looks for images like a [`Signature`](crate::Signature), or as an [`ImageQuery`] asks.
-    pub fn similar_to(&self, query: impl Into<ImageQuery>) -> SimilarityQuery {
-        SimilarityQuery::new(self.clone(), &query.into())
-    }
-
-    /// Looks for images like one that a document has, leaving that document out. No file is read.
-    pub fn similar_to_document(
-        &self,
-        searcher: &Searcher,
-        address: DocAddress,
-        image: usize,
-    ) -> tantivy::Result<SimilarityQuery> {
-        Ok(self
-            .similar_to(&self.signature(searcher, address, image)?)
-            .excluding(searcher, [address]))
-    }
-}
+pub use self::request::{Boost, Request};

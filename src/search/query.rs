@@ -1,37 +1,66 @@
-use std::fmt;
-use std::sync::Arc;
+//! Where a search by image starts.
 
-use tantivy::index::SegmentId;
 use tantivy::query::{EnableScoring, Query, Weight};
-use tantivy::{DocAddress, DocId, Searcher, SegmentReader, TantivyError};
+use tantivy::{DocAddress, Score, Searcher};
 
-use super::TopImages;
+use super::collector::TopImages;
+use super::examples::Examples;
+use super::hit::Hit;
 use super::weight::SimilarityWeight;
 use crate::score::ImageQuery;
-use crate::score::sieve::Sieve;
-use crate::store::{ImageField, SegmentImages};
+use crate::store::ImageField;
 
-/// An [`ImageQuery`] on one field. It is cheap to clone.
+/// One or several [`ImageQuery`]s on one field. It is cheap to clone.
 ///
-/// [`Self::top`] makes it a collector, which is the fast way to rank by it. It is also a tantivy
-/// [`Query`] that matches every document with an image and scores it as its best one, for use in a
-/// `BooleanQuery` or a `BoostQuery`.
-#[derive(Clone)]
-pub struct SimilarityQuery {
-    pub(super) field: ImageField,
-    pub(super) sieve: Arc<Sieve>,
-    excluded: Arc<[(SegmentId, DocId)]>,
+/// [`top`](Self::top) makes it a collector, which is the fast way to rank by it, and
+/// [`TopImages::among`] makes that a query for the nearest documents.
+///
+/// It is also a tantivy [`Query`] itself, which matches every document with an image and scores it as
+/// its best one. Use that to add the visual score to other scores in a `BooleanQuery`. tantivy then
+/// asks for the exact score of every match, which takes many times as long as finding the best ones.
+#[derive(Debug, Clone)]
+pub struct SimilarityQuery(Examples);
+
+impl ImageField {
+    /// Looks for images like a [`Signature`](crate::Signature), or as an [`ImageQuery`] asks.
+    pub fn similar_to(&self, query: impl Into<ImageQuery>) -> SimilarityQuery {
+        self.similar_to_any([query])
+    }
+
+    /// Looks for images like any of several examples. An image scores as the example that it is most
+    /// like, and each example costs about one scan.
+    pub fn similar_to_any(
+        &self,
+        examples: impl IntoIterator<Item = impl Into<ImageQuery>>,
+    ) -> SimilarityQuery {
+        SimilarityQuery(Examples::new(self, examples.into_iter().map(Into::into)))
+    }
+
+    /// Looks for images like one that a document has, leaving that document out. No file is read.
+    pub fn similar_to_document(
+        &self,
+        searcher: &Searcher,
+        address: DocAddress,
+        image: usize,
+    ) -> tantivy::Result<SimilarityQuery> {
+        let example = self.signature(searcher, address, image)?;
+        Ok(self.similar_to(&example).excluding(searcher, [address]))
+    }
+
+    /// Looks for images like any that a document has, leaving that document out. No file is read.
+    pub fn similar_to_any_of(
+        &self,
+        searcher: &Searcher,
+        address: DocAddress,
+    ) -> tantivy::Result<SimilarityQuery> {
+        let examples = self.signatures(searcher, address)?;
+        Ok(self
+            .similar_to_any(&examples)
+            .excluding(searcher, [address]))
+    }
 }
 
 impl SimilarityQuery {
-    pub(super) fn new(field: ImageField, query: &ImageQuery) -> Self {
-        Self {
-            field,
-            sieve: Arc::new(Sieve::new(query)),
-            excluded: Arc::default(),
-        }
-    }
-
     /// Leaves some documents out. As with any address, that holds for searches on `searcher`.
     #[must_use]
     pub fn excluding(
@@ -45,71 +74,45 @@ impl SimilarityQuery {
                 .get(address.segment_ord as usize)?;
             Some((segment.segment_id(), address.doc_id))
         });
-        self.excluded = self.excluded.iter().copied().chain(added).collect();
+        self.0.excluded = self.0.excluded.iter().copied().chain(added).collect();
         self
     }
 
     /// A collector of the `limit` best documents.
     pub fn top(self, limit: usize) -> TopImages {
-        TopImages::new(self, limit)
+        TopImages::new(self.0, limit)
+    }
+
+    /// A collector of all the documents that score `min_score` or more, best first.
+    pub fn at_least(self, min_score: Score) -> TopImages {
+        self.top(usize::MAX).min_score(min_score)
+    }
+
+    /// The best image of one document, and its score before any words or boost. There is none for a
+    /// document that has no image or is left out.
+    pub fn hit(&self, searcher: &Searcher, address: DocAddress) -> tantivy::Result<Option<Hit>> {
+        self.0.hit(searcher, address)
     }
 
     /// Runs the kernel alone over every image of `segment`. For benchmarks.
     #[cfg(feature = "unstable")]
-    pub fn run_kernel(&self, segment: &SegmentReader) -> tantivy::Result<()> {
+    pub fn run_kernel(&self, segment: &tantivy::SegmentReader) -> tantivy::Result<()> {
         use crate::score::Rank;
-        use crate::score::sieve::{BATCH, Batch};
+        use crate::score::pruner::{BATCH, Batch};
 
-        let ((images, _), mut batch) = (self.open(segment)?, Batch::new());
-        let (all, mut queue) = (images.of_all(0..segment.max_doc())?, Vec::new());
+        let (scorer, mut batch) = (self.0.open(segment)?, Batch::new());
+        let (all, mut queue) = (scorer.images.of_all(0..segment.max_doc())?, Vec::new());
         for start in all.clone().step_by(BATCH) {
             queue.splice(.., (start..all.end).take(BATCH));
-            self.sieve.sift(&images, &queue, Rank::of(1.0), &mut batch);
+            self.0.pruners[0].prune(&scorer.columns, &queue, Rank::of(1.0), &mut batch);
         }
         Ok(())
-    }
-
-    /// Checks that the field has signatures that the query can score.
-    pub(super) fn check(&self) -> tantivy::Result<()> {
-        let (needs, has) = (self.sieve.query().needs(), self.field.descriptor());
-        if needs.has_global_features && !has.has_global_features() {
-            return Err(TantivyError::InvalidArgument(
-                "the image field stores no homogram, colour or energy, so it cannot be searched with fusion".to_owned(),
-            ));
-        }
-        needs
-            .admits(has.kind())
-            .map_err(|error| TantivyError::InvalidArgument(error.to_string()))
-    }
-
-    /// The images of a segment, and its documents that are left out, in order.
-    pub(super) fn open(
-        &self,
-        segment: &SegmentReader,
-    ) -> tantivy::Result<(SegmentImages, Vec<DocId>)> {
-        self.check()?;
-        let own = self
-            .excluded
-            .iter()
-            .filter(|(id, _)| *id == segment.segment_id());
-        let mut excluded: Vec<_> = own.map(|&(_, doc)| doc).collect();
-        excluded.sort_unstable();
-        Ok((self.field.images(segment)?, excluded))
     }
 }
 
 impl Query for SimilarityQuery {
     fn weight(&self, _scoring: EnableScoring<'_>) -> tantivy::Result<Box<dyn Weight>> {
-        self.check()?;
-        Ok(Box::new(SimilarityWeight(self.clone())))
-    }
-}
-
-impl fmt::Debug for SimilarityQuery {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_tuple("SimilarityQuery")
-            .field(&self.field)
-            .field(self.sieve.query())
-            .finish()
+        self.clone().top(1).check_settings()?;
+        Ok(Box::new(SimilarityWeight(self.0.clone())))
     }
 }

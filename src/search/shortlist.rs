@@ -1,177 +1,192 @@
-//! The images of a segment that the sieve could not rule out.
+//! The images of a segment that pruning could not rule out.
 //!
-//! They wait, with their bounds, and are then scored best bound first: the floor rises at once, and
-//! most never are.
+//! They wait with their upper bounds, and are then scored exactly, the highest bound first. That
+//! raises the threshold at once, so most of them never need a score.
 
-use tantivy::columnar::Column;
 use tantivy::fastfield::AliveBitSet;
 use tantivy::{DocAddress, DocId, Score, SegmentOrdinal, SegmentReader};
 
-use super::TopImages;
-use super::keys::{self, Key, Keys};
-use super::top::{Entry, Finalist, Top};
+use super::examples::{ExactScorer, Examples};
+use super::fast_fields::{FirstValues, LocalValue};
+use super::hit::{Hit, KeyedHit, SortKey};
+use super::request::Request;
+use super::top_k::{Group, Scored, TopK};
 use crate::score::Rank;
-use crate::score::sieve::BATCH;
-use crate::signature::Part;
-use crate::signature::record::Vectors;
-use crate::store::SegmentImages;
+use crate::score::pruner::BATCH;
 
-/// How many candidates may wait for each hit that is wanted. The more, the fewer are scored.
-const PATIENCE: usize = 32;
+/// How many images may wait for each hit that is wanted. A longer wait lets more of the best ones be
+/// scored first, which spares more of the others.
+const WAITING_PER_HIT: usize = 32;
 
-/// What at most one entry stands for.
-#[derive(Clone, Copy, PartialEq, Eq, Hash)]
-enum Group {
-    Document(DocId),
-    Value(Key),
+/// A pair of an image and an example that may still be a hit.
+#[derive(Clone, Copy)]
+pub(super) struct Bounded {
+    pub bound: Rank,
+    pub image: u32,
+    pub example: u16,
+    pub text_share: Score,
+    pub factor: f32,
 }
 
-/// An image that the sieve could not rule out.
-struct Candidate {
-    bound: Rank,
-    image: u32,
-    text_share: Score,
-}
-
-pub(super) struct Shortlist {
-    ordinal: SegmentOrdinal,
+pub(super) struct Shortlist<'a> {
+    request: &'a Request,
+    pub scorer: ExactScorer,
     alive: Option<AliveBitSet>,
-    excluded: Vec<DocId>,
-    tie_breaks: Option<Column<u64>>,
-    groups: Option<Keys>,
-    candidates: Vec<Candidate>,
-    room: usize,
-    top: Top<Group>,
-    /// Nothing below this can be a hit.
-    floor: Rank,
-    vectors: Vectors,
+    tie_breaks: Option<FirstValues>,
+    groups: Option<FirstValues>,
+    /// Whether a document can come up more than once.
+    has_repeats: bool,
+    waiting: Vec<Bounded>,
+    depth: usize,
+    top: TopK,
+    /// The rank of the last hit that is wanted, once there are that many here or in earlier segments.
+    last: Option<Rank>,
 }
 
-impl Shortlist {
-    /// `floor` is that of the segments that have been scanned, if they had enough hits.
+impl<'a> Shortlist<'a> {
+    /// Keeps the best `depth` hits. `last` is the last one's rank in earlier segments, if they had
+    /// that many.
     pub fn new(
-        settings: &TopImages,
-        ordinal: SegmentOrdinal,
+        (examples, request): (&Examples, &'a Request),
         segment: &SegmentReader,
-        excluded: Vec<DocId>,
-        floor: Option<Rank>,
+        depth: usize,
+        last: Option<Rank>,
     ) -> tantivy::Result<Self> {
-        let (tie_breaks, groups) = (settings.tie_break.as_deref(), settings.group.as_deref());
-        let least = Rank {
-            score: match settings.kept() {
-                0 => Score::INFINITY,
-                _ => settings.min_score,
-            },
-            tie: f32::NEG_INFINITY,
-        };
+        let (tie_breaks, groups) = (
+            request.break_ties_by.as_deref(),
+            request.best_per.as_deref(),
+        );
+        let scorer = examples.open(segment)?;
         Ok(Self {
-            ordinal,
+            request,
+            has_repeats: !scorer.images.is_one_each() || examples.pruners.len() > 1,
+            scorer,
             alive: segment.alive_bitset().cloned(),
-            excluded,
-            tie_breaks: tie_breaks.map_or(Ok(None), |name| keys::numbers(segment, name))?,
-            groups: groups.map(|name| Keys::open(segment, name)).transpose()?,
-            candidates: Vec::new(),
-            room: BATCH.max(settings.kept().saturating_mul(PATIENCE)),
-            top: Top::new(settings.kept()),
-            floor: floor.unwrap_or(least),
-            vectors: Vectors::default(),
+            tie_breaks: (tie_breaks.map(|name| FirstValues::to_sort_by(segment, name)))
+                .transpose()?,
+            groups: (groups.map(|name| FirstValues::to_group_by(segment, name))).transpose()?,
+            waiting: Vec::new(),
+            depth,
+            top: TopK::new(depth),
+            last,
         })
     }
 
-    pub fn floor(&self) -> Rank {
-        self.floor
+    /// Nothing below this can be a hit.
+    #[inline]
+    pub fn threshold(&self) -> Rank {
+        self.last.unwrap_or(Rank {
+            score: self.request.min_score,
+            tie: f32::NEG_INFINITY,
+        })
     }
 
-    /// The best that have been scored.
-    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
-        self.top.entries()
+    /// Whether there are as many hits as are wanted, here or in earlier segments.
+    pub fn is_full(&self) -> bool {
+        self.last.is_some()
+    }
+
+    /// How many hits it keeps.
+    pub fn depth(&self) -> usize {
+        self.depth
+    }
+
+    /// The best images that have been scored.
+    pub fn best(&self) -> impl Iterator<Item = &Scored> {
+        self.top.iter().map(|(scored, _)| scored)
     }
 
     /// Whether a document is neither deleted nor left out.
     #[inline]
     pub fn admits(&self, doc: DocId) -> bool {
-        self.alive.as_ref().is_none_or(|alive| alive.is_alive(doc))
-            && self.excluded.binary_search(&doc).is_err()
+        self.alive.as_ref().is_none_or(|alive| alive.is_alive(doc)) && !self.scorer.is_excluded(doc)
     }
 
     #[inline]
-    pub fn add(&mut self, image: u32, bound: Rank, text_share: Score) {
-        if !bound.is_below(self.floor) {
-            self.candidates.push(Candidate {
-                bound,
-                image,
-                text_share,
-            });
+    pub fn add(&mut self, bounded: Bounded) {
+        if !bounded.bound.is_below(self.threshold()) {
+            self.waiting.push(bounded);
         }
     }
 
     pub fn is_long(&self) -> bool {
-        self.candidates.len() >= self.room
+        self.waiting.len() >= BATCH.max(self.depth.saturating_mul(WAITING_PER_HIT))
     }
 
-    /// Scores the candidates. Only as many are sorted as it takes to drop the rest.
-    pub fn settle(&mut self, settings: &TopImages, images: &SegmentImages) -> tantivy::Result<()> {
-        let mut candidates = std::mem::take(&mut self.candidates);
-        let (mut count, key) = (settings.kept(), |one: &Candidate| one.bound.key());
-        while !candidates.is_empty() {
+    /// Scores the images that wait. Only as many are sorted as it takes to drop the rest.
+    pub fn rescore(&mut self) -> tantivy::Result<()> {
+        let mut waiting = std::mem::take(&mut self.waiting);
+        let (mut count, key) = (self.depth, |one: &Bounded| one.bound.key());
+        while !waiting.is_empty() {
             count = count.saturating_mul(2).max(1);
-            let start = candidates.len().saturating_sub(count);
-            candidates.select_nth_unstable_by_key(start, key);
-            candidates[start..].sort_unstable_by_key(key);
-            for best in candidates.drain(start..).rev() {
-                if !best.bound.is_below(self.floor) {
-                    self.score(settings, images, &best)?;
+            let start = waiting.len().saturating_sub(count);
+            waiting.select_nth_unstable_by_key(start, key);
+            waiting[start..].sort_unstable_by_key(key);
+            for best in waiting.drain(start..).rev() {
+                if !best.bound.is_below(self.threshold()) {
+                    self.score(best)?;
                 }
             }
-            candidates.retain(|candidate| !candidate.bound.is_below(self.floor));
+            let threshold = self.threshold();
+            waiting.retain(|bounded| !bounded.bound.is_below(threshold));
         }
-        self.candidates = candidates;
+        self.waiting = waiting;
         Ok(())
     }
 
-    fn score(
-        &mut self,
-        settings: &TopImages,
-        images: &SegmentImages,
-        candidate: &Candidate,
-    ) -> tantivy::Result<()> {
-        let row = candidate.image;
-        let (doc, image) = images.owner(row, 0)?;
+    fn score(&mut self, bounded: Bounded) -> tantivy::Result<()> {
+        let Bounded { image, example, .. } = bounded;
+        let (doc, _) = self.scorer.images.owner(image, 0)?;
         let value = self.groups.as_ref().and_then(|groups| groups.of(doc));
-        let own = (!images.is_one_each()).then_some(Group::Document(doc));
-        let group = value.map(Group::Value).or(own);
+        let group = (value.map(Group::Value)).or(self.has_repeats.then_some(Group::Document(doc)));
         let held = group.and_then(|group| self.top.rank_of(&group));
-        if held.is_some_and(|held| candidate.bound.is_below(held)) || !self.admits(doc) {
+        if held.is_some_and(|held| bounded.bound.is_below(held)) || !self.admits(doc) {
             return Ok(());
         }
-        let query = settings.query.sieve.query();
-        let visual = query.rank(|part| images.row(part, row), &mut self.vectors);
-        if visual.score.is_nan() {
-            return Err(images.damage("a signature is not valid"));
-        }
-        let rank = settings.blend(visual, candidate.text_share);
-        if !rank.is_below(self.floor) {
-            let tie_break = self.tie_breaks.as_ref().and_then(|keys| keys.first(doc));
-            let entry = Entry {
+        let visual = self.scorer.rank(example.into(), image)?;
+        let rank = (self.request).combine(visual, bounded.text_share, bounded.factor);
+        if !rank.is_below(self.threshold()) {
+            let tie_break = self.tie_breaks.as_ref().and_then(|values| values.of(doc));
+            let scored = Scored {
                 rank,
-                tie_break: tie_break.unwrap_or(u64::MAX),
-                address: DocAddress::new(self.ordinal, doc),
+                tie_break: tie_break.unwrap_or(LocalValue::MISSING),
                 image,
-                penalty: settings.penalty(images.row(Part::Gist, row)),
+                example,
+                doc,
             };
-            self.top.offer(entry, group);
-            self.floor = self.top.floor().unwrap_or(self.floor);
+            self.top.offer(scored, group);
+            self.last = self.top.threshold().or(self.last);
         }
         Ok(())
     }
 
-    pub fn finalists(self) -> tantivy::Result<Vec<Finalist>> {
-        let finalists = self.top.into_entries().map(|(entry, group)| {
-            let (Some(Group::Value(key)), Some(groups)) = (group, &self.groups) else {
-                return Ok((entry, None));
+    /// Adds the best hits to `hits`, in the form in which segments can be merged.
+    pub fn finish(self, ordinal: SegmentOrdinal, hits: &mut Vec<KeyedHit>) -> tantivy::Result<()> {
+        for (scored, group) in self.top.iter() {
+            let hit = Hit {
+                address: DocAddress::new(ordinal, scored.doc),
+                score: scored.rank.score,
+                image: self.scorer.images.owner(scored.image, scored.doc)?.1 as usize,
+                example: scored.example.into(),
             };
-            Ok((entry, Some(groups.portable(key)?)))
-        });
-        finalists.collect()
+            let tie_break = match &self.tie_breaks {
+                Some(values) => values.sort_key(scored.tie_break)?,
+                None => SortKey::Missing,
+            };
+            let group = match (group, &self.groups) {
+                (&Some(Group::Value(value)), Some(values)) => Some(values.group_key(value)?),
+                _ => None,
+            };
+            hits.push(KeyedHit {
+                hit,
+                key: None,
+                index: 0,
+                tie: scored.rank.tie,
+                tie_break,
+                group,
+                signature: None,
+            });
+        }
+        Ok(())
     }
 }

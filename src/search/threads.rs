@@ -8,13 +8,17 @@ use std::ops::Range;
 use std::sync::Arc;
 
 use rayon::ThreadPool;
-use tantivy::{DocId, Executor, SegmentReader};
+use tantivy::{DocId, Executor};
 
+#[derive(Debug, Clone)]
 pub(super) struct Threads(Option<Arc<ThreadPool>>);
 
 impl Threads {
-    pub fn of(segment: &SegmentReader) -> Self {
-        Self(match segment.index().search_executor() {
+    /// The caller's own thread.
+    pub const ONE: Self = Self(None);
+
+    pub fn of(executor: &Executor) -> Self {
+        Self(match executor {
             Executor::SingleThread => None,
             Executor::ThreadPool(pool) => Some(Arc::clone(pool)),
         })

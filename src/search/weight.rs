@@ -1,56 +1,43 @@
-//! The visual score as a tantivy query.
+//! The visual score of every document, as a tantivy weight.
 
-use tantivy::query::{Explanation, Scorer, Weight};
+use tantivy::query::{AllScorer, Explanation, Scorer, Weight};
 use tantivy::{DocId, DocSet, Score, SegmentReader, TERMINATED, TantivyError};
 
-use super::SimilarityQuery;
-use crate::score::sieve::{BATCH, Batch};
-use crate::score::{ImageQuery, Rank};
-use crate::signature::record::Vectors;
-use crate::store::SegmentImages;
+use super::engine::Engine;
+use super::examples::{ExactScorer, Examples};
+use super::matches::Matches;
+use super::request::Request;
+use super::threads::Threads;
+use crate::score::QueryError;
 
-pub(super) struct SimilarityWeight(pub SimilarityQuery);
+/// How many documents are scored in full for a first threshold.
+const FIRST_WINDOW: DocId = 32;
 
-impl SimilarityWeight {
-    fn open(&self, segment: &SegmentReader, boost: Score) -> tantivy::Result<SimilarityScorer> {
-        let (images, excluded) = self.0.open(segment)?;
-        // A scorer cannot fail, so any damage to the table has to show now.
-        if !images.is_one_each() {
-            (0..segment.max_doc()).try_for_each(|doc| images.of(doc).map(drop))?;
-        }
-        let mut scorer = SimilarityScorer {
-            query: self.0.sieve.query().clone(),
-            images,
-            excluded,
-            boost,
-            doc: 0,
-            max_doc: segment.max_doc(),
-            vectors: Vectors::default(),
-        };
-        scorer.seek(0);
-        Ok(scorer)
-    }
-}
+pub(super) struct SimilarityWeight(pub Examples);
 
 impl Weight for SimilarityWeight {
     fn scorer(&self, segment: &SegmentReader, boost: Score) -> tantivy::Result<Box<dyn Scorer>> {
-        Ok(Box::new(self.open(segment, boost)?))
+        let mut scorer = SimilarityScorer {
+            docs: self.0.field.exists().scorer(segment, 1.0)?,
+            exact: self.0.open(segment)?,
+            boost,
+        };
+        scorer.skip_excluded();
+        Ok(Box::new(scorer))
     }
 
     fn explain(&self, segment: &SegmentReader, doc: DocId) -> tantivy::Result<Explanation> {
-        let mut scorer = self.open(segment, 1.0)?;
-        if scorer.doc() > doc || scorer.seek(doc) != doc {
-            return Err(TantivyError::InvalidArgument(format!(
-                "document {doc} has no image to score"
-            )));
-        }
-        let (image, score) = scorer.best(doc);
-        let why = scorer.query.explain(&scorer.images.signature(image)?);
-        let why = why.map_err(|error| TantivyError::InvalidArgument(error.to_string()))?;
+        let mut exact = self.0.open(segment)?;
+        let no_image =
+            || TantivyError::InvalidArgument(format!("document {doc} has no image to score"));
+        let best = exact.best(doc)?.ok_or_else(no_image)?;
+        let signature =
+            (exact.images).signature(exact.images.of(doc)?.start + best.image as u32)?;
+        let why = self.0.pruners[best.example].query().explain(&signature);
+        let why = why.map_err(QueryError::from)?;
 
-        let ordinal = image - scorer.images.of(doc)?.start;
-        let mut explanation =
-            Explanation::new_with_string(format!("likeness of image {ordinal}"), score);
+        let title = format!("likeness of image {}", best.image);
+        let mut explanation = Explanation::new_with_string(title, best.rank.score);
         for found in &why.matches {
             let (own, other, distance) = (found.example_region, found.region, found.distance);
             let description =
@@ -72,95 +59,74 @@ impl Weight for SimilarityWeight {
         Ok(explanation)
     }
 
-    /// `TopDocs` calls this, so that on its own the query gains from the kernel too.
+    /// `TopDocs` calls this when the query stands alone. It wants documents in order and does not say
+    /// how many, so the engine searches ever longer windows for all that pass the threshold so far.
     fn for_each_pruning(
         &self,
         mut threshold: Score,
         segment: &SegmentReader,
         callback: &mut dyn FnMut(DocId, Score) -> Score,
     ) -> tantivy::Result<()> {
-        let mut scorer = self.open(segment, 1.0)?;
-        let (mut docs, mut images, mut batch) = (Vec::new(), Vec::new(), Batch::new());
-        let mut last_scored = None;
-        while scorer.doc != TERMINATED {
-            docs.clear();
-            images.clear();
-            while scorer.doc != TERMINATED && images.len() < BATCH {
-                images.extend(scorer.images.of(scorer.doc)?);
-                docs.resize(images.len(), scorer.doc);
-                scorer.advance();
-            }
-            for (docs, images) in docs.chunks(BATCH).zip(images.chunks(BATCH)) {
-                self.0
-                    .sieve
-                    .sift(&scorer.images, images, Rank::of(threshold), &mut batch);
-                for (slot, bound) in batch.survivors() {
-                    let doc = docs[slot];
-                    if !bound.is_below(Rank::of(threshold)) && last_scored.replace(doc) != Some(doc)
-                    {
-                        let (_, score) = scorer.best(doc);
-                        if score > threshold {
-                            threshold = callback(doc, score);
-                        }
-                    }
+        let (mut request, max_doc, mut start) = (Request::default(), segment.max_doc(), 0);
+        while start < max_doc {
+            let end = max_doc.min(start.saturating_mul(2).max(FIRST_WINDOW));
+            let window = Matches::new(0, segment, start..end, Box::new(AllScorer::new(end)));
+            request.min_score = threshold;
+            let engine = Engine::new(&self.0, &request);
+            let mut hits = engine.best(vec![window], usize::MAX, &Threads::ONE)?;
+            hits.sort_unstable_by_key(|keyed| keyed.hit.address);
+            for hit in hits.iter().map(|keyed| keyed.hit) {
+                if hit.score > threshold {
+                    threshold = callback(hit.address.doc_id, hit.score);
                 }
             }
+            start = end;
         }
         Ok(())
     }
 }
 
 struct SimilarityScorer {
-    query: ImageQuery,
-    images: SegmentImages,
-    excluded: Vec<DocId>,
+    /// The documents that have an image.
+    docs: Box<dyn Scorer>,
+    exact: ExactScorer,
     boost: Score,
-    doc: DocId,
-    max_doc: DocId,
-    vectors: Vectors,
 }
 
 impl SimilarityScorer {
-    /// The best image of a document, and its score.
-    fn best(&mut self, doc: DocId) -> (u32, Score) {
-        let mut best = (0, Rank::of(-1.0));
-        for image in self.images.of(doc).unwrap_or_default() {
-            let rank = self
-                .query
-                .rank(|part| self.images.row(part, image), &mut self.vectors);
-            if rank > best.1 {
-                best = (image, rank);
-            }
+    fn skip_excluded(&mut self) -> DocId {
+        let mut doc = self.docs.doc();
+        while doc != TERMINATED && self.exact.is_excluded(doc) {
+            doc = self.docs.advance();
         }
-        (best.0, best.1.score.max(0.0))
+        doc
     }
 }
 
 impl DocSet for SimilarityScorer {
     fn advance(&mut self) -> DocId {
-        self.seek(self.doc.saturating_add(1))
+        self.docs.advance();
+        self.skip_excluded()
     }
 
     fn seek(&mut self, target: DocId) -> DocId {
-        let has_image = |doc| self.images.of(doc).is_ok_and(|images| !images.is_empty());
-        let matches = |&doc: &DocId| has_image(doc) && self.excluded.binary_search(&doc).is_err();
-        self.doc = (target.max(self.doc)..self.max_doc)
-            .find(matches)
-            .unwrap_or(TERMINATED);
-        self.doc
+        self.docs.seek(target.max(self.docs.doc()));
+        self.skip_excluded()
     }
 
     fn doc(&self) -> DocId {
-        self.doc
+        self.docs.doc()
     }
 
     fn size_hint(&self) -> u32 {
-        self.max_doc
+        self.docs.size_hint()
     }
 }
 
 impl Scorer for SimilarityScorer {
+    /// A scorer has no way to report a damaged signature, so that scores 0.
     fn score(&mut self) -> Score {
-        self.boost * self.best(self.doc).1
+        let best = self.exact.best(self.docs.doc()).ok().flatten();
+        best.map_or(0.0, |best| self.boost * best.rank.score)
     }
 }

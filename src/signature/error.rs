@@ -47,4 +47,8 @@ pub enum SignatureError {
          descriptor that keeps its global features"
     )]
     NoGlobalFeatures,
+    #[error(
+        "the signature has no thumbnail; describe the picture again with a descriptor that keeps one"
+    )]
+    NoThumbnail,
 }

@@ -3,7 +3,6 @@
 use std::sync::LazyLock;
 
 use super::record::float;
-use super::thumbnail::Thumbnail;
 
 /// The grey levels of the homogram.
 pub(crate) const LEVELS: usize = 128;
@@ -32,7 +31,6 @@ pub(crate) struct GlobalFeatures {
     pub homogram: [f32; LEVELS],
     /// Each cell's mean colour and share of the picture (3).
     pub colors: [([u8; 3], f32); COLORS],
-    pub thumbnail: Thumbnail,
 }
 
 impl GlobalFeatures {
@@ -47,7 +45,6 @@ impl GlobalFeatures {
         out.extend(shares.into_iter().flat_map(u16::to_le_bytes));
         let overlap = own_overlap(&out[start..]);
         out.extend(overlap.to_le_bytes());
-        self.thumbnail.write(out);
     }
 }
 

@@ -16,7 +16,8 @@ pub struct Metric {
     pub(super) weights: [f32; 2],
     pub(super) significance: Significance,
     pub(super) max_regions: u8,
-    /// How many of the last regions have axes of their own, so that a gist keeps them apart.
+    /// How many of the last regions are views: vectors of the whole picture, each in a space of its
+    /// own, so that adding one to another region would mean nothing.
     pub(super) views: u8,
 }
 
@@ -31,7 +32,7 @@ pub enum Significance {
 }
 
 /// A group of dimensions, with its weight.
-pub(crate) struct Group {
+pub(crate) struct Subspace {
     pub range: Range<usize>,
     pub weight: f32,
 }
@@ -46,6 +47,12 @@ impl Metric {
     /// `weight · √(2 − 2·cosine)`. An image has one region until [`Self::with_max_regions`].
     pub fn cosine(dimensions: usize, weight: f32) -> Result<Self, SignatureError> {
         Self::new(true, &[(dimensions, weight)])
+    }
+
+    /// A [cosine](Self::cosine) for one ordinary embedding an image, with a weight of 1. The weight
+    /// changes no ranking of single vectors, and [`Self::cosine_of`] gives a score's cosine back.
+    pub fn embedding(dimensions: usize) -> Result<Self, SignatureError> {
+        Self::cosine(dimensions, 1.0)
     }
 
     /// Compares positions: the distance is `weight · ‖a − b‖`.
@@ -101,7 +108,7 @@ impl Metric {
         }
     }
 
-    /// Up to 7. It changes no score.
+    /// Declares the last `views` regions, up to 7, as views. No score depends on it.
     pub(crate) fn with_views(self, views: u8) -> Self {
         Self { views, ..self }
     }
@@ -142,6 +149,30 @@ impl Metric {
         self.is_cosine
     }
 
+    /// The cosine between two single vectors that have this score, if the metric is a cosine.
+    ///
+    /// ```
+    /// # use tantivy_likeness::Metric;
+    /// let metric = Metric::embedding(512)?;
+    /// let least_score = metric.score_of(0.8).unwrap();
+    /// assert!((metric.cosine_of(least_score).unwrap() - 0.8).abs() < 1e-6);
+    /// # Ok::<(), tantivy_likeness::Error>(())
+    /// ```
+    pub fn cosine_of(&self, score: f32) -> Option<f32> {
+        let distance = -score.ln() / self.weights[0];
+        self.is_cosine.then_some(1.0 - distance * distance / 2.0)
+    }
+
+    /// The score of two single vectors that have this cosine, if the metric is a cosine.
+    pub fn score_of(&self, cosine: f32) -> Option<f32> {
+        let distance = (2.0 - 2.0 * cosine).max(0.0).sqrt();
+        self.is_cosine.then(|| (-self.weights[0] * distance).exp())
+    }
+
+    pub(crate) fn views(&self) -> usize {
+        self.views.into()
+    }
+
     /// Where the first group ends, and the weights of both.
     #[inline]
     pub(crate) fn split(&self) -> (usize, [f32; 2]) {
@@ -149,12 +180,12 @@ impl Metric {
     }
 
     #[inline]
-    pub(crate) fn groups(&self) -> impl Iterator<Item = Group> + use<> {
+    pub(crate) fn groups(&self) -> impl Iterator<Item = Subspace> + use<> {
         let (split, weights) = self.split();
         ([0..split, split..self.dimensions()]
             .into_iter()
             .zip(weights))
         .filter(|(range, _)| !range.is_empty())
-        .map(|(range, weight)| Group { range, weight })
+        .map(|(range, weight)| Subspace { range, weight })
     }
 }

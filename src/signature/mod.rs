@@ -1,7 +1,7 @@
 //! What do we keep of an image, and as which bytes?
 //!
 //! A [`Signature`] is a few [`Region`]s, each rounded to one byte a dimension, and optionally three
-//! global features for fusion. It carries its [`Metric`] and a fingerprint of the descriptor that
+//! global features for fusion and a thumbnail for finding duplicates. It carries its [`Metric`] and a fingerprint of the descriptor that
 //! made it, so it can be kept anywhere and is never compared with a signature of another kind.
 //!
 //! ```
@@ -17,8 +17,8 @@
 
 mod bytes;
 mod error;
-pub(crate) mod gist;
 pub(crate) mod global;
+mod kind;
 mod metric;
 pub(crate) mod record;
 mod region;
@@ -27,12 +27,13 @@ pub(crate) mod thumbnail;
 use std::fmt;
 use std::sync::Arc;
 
-pub(crate) use self::bytes::{Kind, Part};
 pub use self::error::SignatureError;
 use self::global::GlobalFeatures;
+pub(crate) use self::kind::{Kind, Part};
 pub use self::metric::{Metric, Significance};
 use self::record::{RecordLayout, Vectors};
 pub use self::region::{Bounds, Region};
+use self::thumbnail::Thumbnail;
 
 /// What a descriptor keeps of one image. It is always valid, and cheap to clone.
 #[derive(Clone, PartialEq)]
@@ -49,21 +50,25 @@ impl Signature {
         metric: Metric,
         regions: &[Region],
         global: Option<&GlobalFeatures>,
+        thumbnail: Option<&Thumbnail>,
     ) -> Result<Self, SignatureError> {
         let vectors = Vectors::from_regions(&metric, regions)?;
         let kind = Kind {
             fingerprint,
             metric,
             has_global_features: global.is_some(),
+            has_thumbnail: thumbnail.is_some(),
         };
         let mut rows = Vec::with_capacity(kind.rows_len());
         RecordLayout::of(&metric).write(&vectors, &mut rows);
-        gist::write(&metric, &vectors, &mut rows);
         let bounds = regions.iter().map(|region| region.bounds);
         let places = vectors.sizes.iter().copied().zip(bounds);
         region::write_places(places, metric.max_regions(), &mut rows);
         if let Some(global) = global {
             global.write(&mut rows);
+        }
+        if let Some(thumbnail) = thumbnail {
+            thumbnail.write(&mut rows);
         }
         let rows = rows.into();
         Ok(Self { kind, rows })
@@ -102,12 +107,15 @@ impl Signature {
 
     pub(crate) fn vectors(&self) -> Vectors {
         let mut vectors = Vectors::default();
-        RecordLayout::of(self.metric()).read(self.row(Part::Record), &mut vectors);
-        vectors.resize_to(self.places().map(|(size, _)| size));
+        vectors.read(
+            self.metric(),
+            self.row(Part::Record),
+            self.row(Part::Places),
+        );
         vectors
     }
 
-    /// The bytes of one part; empty for a global feature that is absent.
+    /// The bytes of one part; empty for one that is absent.
     pub(crate) fn row(&self, part: Part) -> &[u8] {
         &self.rows[self.kind.range(part)]
     }

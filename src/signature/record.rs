@@ -3,7 +3,7 @@
 //! A value is a code from −127 to 127, stored plus 128 because the CPUs' byte products take one
 //! unsigned side. `schema/format.md` draws both layouts.
 
-use super::{Metric, Region, SignatureError, Significance};
+use super::{Metric, Region, SignatureError, Significance, region};
 
 /// Each group of codes is padded with zeros to a multiple of this.
 pub(crate) const STEP: usize = 8;
@@ -60,9 +60,13 @@ impl Vectors {
         &self.values[region * self.dimensions..][..self.dimensions]
     }
 
-    /// Keeps as many regions as there are `sizes`, with those sizes.
-    pub(super) fn resize_to(&mut self, sizes: impl Iterator<Item = f32>) {
-        self.sizes = sizes.take(self.sizes.len()).collect();
+    /// Takes the regions of a signature's rows.
+    pub fn read(&mut self, metric: &Metric, record: &[u8], places: &[u8]) {
+        RecordLayout::of(metric).read(record, self);
+        let slots = self.sizes.len();
+        self.sizes.clear();
+        let sizes = region::read_places(places).map(|(size, _)| size);
+        self.sizes.extend(sizes.take(slots));
         self.values.truncate(self.sizes.len() * self.dimensions);
     }
 }

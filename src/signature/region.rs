@@ -1,7 +1,7 @@
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 /// A part of an image, as a descriptor or an application's own model sees it.
-#[derive(Debug, Clone, PartialEq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Region {
     /// What it looks like.
@@ -24,7 +24,7 @@ impl Region {
 }
 
 /// A box, in fractions of the upright picture's width and height, from its top left corner.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 pub struct Bounds {
     /// The left edge.
@@ -78,7 +78,7 @@ pub(super) fn read_places(row: &[u8]) -> impl Iterator<Item = (f32, Bounds)> {
         let [x, y, width, height] = [4, 6, 8, 10]
             .map(|at| f32::from(u16::from_le_bytes([place[at], place[at + 1]])) / FULL);
         (
-            super::record::float(place, 0),
+            f32::from_le_bytes([place[0], place[1], place[2], place[3]]),
             Bounds {
                 x,
                 y,

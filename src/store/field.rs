@@ -1,15 +1,14 @@
-use serde::Deserialize;
-use serde_json::{Value, json};
-use tantivy::schema::{Field, FieldType, Schema, SchemaBuilder};
+//! The application's handle on an image field.
+
+use tantivy::schema::{Field, Schema, SchemaBuilder};
 use tantivy::{DocAddress, Searcher, SegmentReader, TantivyDocument, TantivyError};
 
-use super::{FORMAT, SegmentImages, directory, file};
+use super::declaration::{self, Declaration};
+use super::images::SegmentImages;
+use super::{pin, value};
 use crate::describe::{Descriptor, DescriptorError};
 use crate::picture::Picture;
-use crate::signature::{Signature, SignatureError};
-
-/// The name of the field type in a schema.
-const TYPE_NAME: &str = "likeness";
+use crate::signature::{Kind, Signature, SignatureError};
 
 /// A field that holds no image, one or several for each document. It is cheap to clone.
 #[derive(Debug, Clone, PartialEq)]
@@ -20,34 +19,35 @@ pub struct ImageField {
 
 impl ImageField {
     /// Adds an image field to a schema. The schema records the descriptor and all its settings.
+    ///
+    /// The field is stored: a document from [`Searcher::doc`] has its images, as text that also
+    /// survives a trip through JSON. So no update can lose them.
     pub fn add(schema: &mut SchemaBuilder, name: &str, descriptor: Descriptor) -> Self {
-        let settings = json!({ "format": FORMAT, "descriptor": descriptor });
         Self {
-            field: schema.add_custom_field(name, TYPE_NAME, settings),
+            field: schema.add_field(Declaration::new(&descriptor).stored(name)),
             descriptor,
         }
     }
 
-    /// Adds an image field that tantivy's document store does not keep a copy of.
+    /// Adds an image field that takes less than half the space, because tantivy's document store
+    /// keeps no copy of it.
+    ///
+    /// tantivy then knows nothing of the images. Only [`store::document`](super::document) reads a
+    /// document back with them, and an index that was not created through [`store`](super) drops them.
     pub fn add_unstored(schema: &mut SchemaBuilder, name: &str, descriptor: Descriptor) -> Self {
-        Self::add(schema, name, descriptor)
+        Self {
+            field: schema.add_field(Declaration::new(&descriptor).unstored(name)),
+            descriptor,
+        }
     }
 
     /// The image field `name` of an existing schema, with the descriptor that the schema records.
+    ///
+    /// If this build lacks that descriptor's code, the field can still be searched and written, and
+    /// only [`describe`](Self::describe) fails.
     pub fn open(schema: &Schema, name: &str) -> tantivy::Result<Self> {
-        Self::of(schema, schema.get_field(name)?)
-    }
-
-    pub(super) fn of(schema: &Schema, field: Field) -> tantivy::Result<Self> {
-        let name = schema.get_field_name(field);
-        let unusable = |cause: &dyn std::fmt::Display| {
-            TantivyError::SchemaError(format!("field `{name}`: {cause}"))
-        };
-        let settings =
-            settings(schema, field).ok_or_else(|| unusable(&"it is not an image field"))?;
-        check_format(schema, field)?;
-        let descriptor =
-            Descriptor::deserialize(&settings["descriptor"]).map_err(|error| unusable(&error))?;
+        let field = schema.get_field(name)?;
+        let descriptor = Declaration::of(schema.get_field_entry(field))?.descriptor(name)?;
         Ok(Self { field, descriptor })
     }
 
@@ -55,12 +55,7 @@ impl ImageField {
     /// This is how an opened field gets the code of a [`Descriptor::custom`].
     pub fn with_descriptor(self, descriptor: Descriptor) -> Result<Self, SignatureError> {
         self.descriptor.kind().admits(descriptor.kind())?;
-        let keeps_global_features = self.descriptor.has_global_features();
-        let descriptor = if keeps_global_features {
-            descriptor
-        } else {
-            descriptor.without_global_features()
-        };
+        let descriptor = descriptor.with_kind(*self.descriptor.kind());
         Ok(Self { descriptor, ..self })
     }
 
@@ -88,8 +83,21 @@ impl ImageField {
         document: &mut TantivyDocument,
         signature: &Signature,
     ) -> Result<(), SignatureError> {
-        self.descriptor.kind().admits(signature.kind())?;
-        document.add_custom(self.field, &signature.to_bytes());
+        self.put_with_key(document, signature, "")
+    }
+
+    /// Adds an image with a key of the application's, such as its URL. An empty key is none.
+    ///
+    /// [`TopImages::with_keys`](crate::search::TopImages::with_keys) returns the key with each hit.
+    pub fn put_with_key(
+        &self,
+        document: &mut TantivyDocument,
+        signature: &Signature,
+        key: &str,
+    ) -> Result<(), SignatureError> {
+        let kind = self.descriptor.kind();
+        kind.admits(signature.kind())?;
+        document.add_text(self.field, value::write(kind, signature, key));
         Ok(())
     }
 
@@ -99,11 +107,20 @@ impl ImageField {
         searcher: &Searcher,
         address: DocAddress,
     ) -> tantivy::Result<Vec<Signature>> {
-        let images = self.images(segment(searcher, address)?)?;
-        images
-            .of(address.doc_id)?
-            .map(|image| images.signature(image))
-            .collect()
+        let images = self.images(segment_of(searcher, address)?)?;
+        let own = images.of(address.doc_id)?;
+        own.map(|image| images.signature(image)).collect()
+    }
+
+    /// The keys of a document's images, in the same order.
+    pub fn keys(
+        &self,
+        searcher: &Searcher,
+        address: DocAddress,
+    ) -> tantivy::Result<Vec<Option<String>>> {
+        let images = self.images(segment_of(searcher, address)?)?;
+        let own = images.of(address.doc_id)?;
+        own.map(|image| images.key(image)).collect()
     }
 
     /// One image of a document, by its place among the document's images.
@@ -113,7 +130,7 @@ impl ImageField {
         address: DocAddress,
         image: usize,
     ) -> tantivy::Result<Signature> {
-        let images = self.images(segment(searcher, address)?)?;
+        let images = self.images(segment_of(searcher, address)?)?;
         let mut own = images.of(address.doc_id)?;
         let count = own.len();
         let missing = || {
@@ -125,17 +142,15 @@ impl ImageField {
     }
 
     pub(crate) fn images(&self, segment: &SegmentReader) -> tantivy::Result<SegmentImages> {
-        let images = pinned_images(segment, self.field)?;
-        let name = || segment.schema().get_field_name(self.field);
-        self.descriptor
-            .kind()
-            .admits(&images.kind)
-            .map_err(|error| refusal(name(), &error))?;
-        Ok(images)
+        pinned_images(segment, self.field, *self.descriptor.kind())
     }
 }
 
-pub(super) fn segment(searcher: &Searcher, address: DocAddress) -> tantivy::Result<&SegmentReader> {
+/// The segment of a document, if the searcher has that document.
+pub(crate) fn segment_of(
+    searcher: &Searcher,
+    address: DocAddress,
+) -> tantivy::Result<&SegmentReader> {
     let segment = searcher.segment_readers().get(address.segment_ord as usize);
     segment
         .filter(|segment| address.doc_id < segment.max_doc())
@@ -154,43 +169,24 @@ pub(super) fn segment(searcher: &Searcher, address: DocAddress) -> tantivy::Resu
 pub(super) fn pinned_images(
     segment: &SegmentReader,
     field: Field,
+    kind: Kind,
 ) -> tantivy::Result<SegmentImages> {
-    if !image_fields(segment.schema()).any(|known| known == field) {
-        return Err(TantivyError::SchemaError(
-            "the image field belongs to another index's schema".to_owned(),
-        ));
-    }
-    if !directory::is_pinned(segment)? {
+    let foreign = || {
+        TantivyError::SchemaError("the image field belongs to another index's schema".to_owned())
+    };
+    let mut fields = declaration::image_fields(segment.schema());
+    let (_, entry) = fields
+        .find(|(known, _)| *known == field)
+        .ok_or_else(foreign)?;
+    if !pin::is_pinned(segment)? {
         return Err(TantivyError::InvalidArgument(
-            "to search an index by image, open it with `tantivy_likeness::store::open` or `open_or_create`".to_owned(),
+            "to search an index by image, create and open it with \
+             `tantivy_likeness::store::open_or_create` or `store::open`"
+                .to_owned(),
         ));
     }
-    file::read(segment, field)
-}
-
-pub(super) fn image_fields(schema: &Schema) -> impl Iterator<Item = Field> {
-    schema
-        .fields()
-        .map(|(field, _)| field)
-        .filter(|&field| settings(schema, field).is_some())
-}
-
-pub(super) fn check_format(schema: &Schema, field: Field) -> tantivy::Result<()> {
-    match settings(schema, field).and_then(|settings| settings["format"].as_u64()) {
-        Some(version) if version > FORMAT.into() => {
-            Err(file::newer_format(version.try_into().unwrap_or(u32::MAX)))
-        }
-        _ => Ok(()),
-    }
-}
-
-fn settings(schema: &Schema, field: Field) -> Option<&Value> {
-    match schema.get_field_entry(field).field_type() {
-        FieldType::Custom(options) if options.type_name() == TYPE_NAME => Some(options.params()),
-        _ => None,
-    }
-}
-
-pub(super) fn refusal(name: &str, error: &SignatureError) -> TantivyError {
-    TantivyError::InvalidArgument(format!("field `{name}`: {error}"))
+    SegmentImages::open(segment, field, kind).map_err(|error| match declaration::kind(entry) {
+        Ok(declared) if declared != kind => foreign(),
+        _ => error,
+    })
 }

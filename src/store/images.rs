@@ -4,37 +4,99 @@ use std::ops::Range;
 use std::path::PathBuf;
 
 use tantivy::directory::OwnedBytes;
-use tantivy::error::DataCorruption;
-use tantivy::{DocId, TantivyError};
+use tantivy::schema::Field;
+use tantivy::{DocId, SegmentReader, TantivyError};
 
-use crate::score::sieve::Columns;
+use super::section::{self, CODES, KEYS, KIND, STARTS, Section, Tag, VARYING};
+use super::{error, file};
+use crate::score::binary_code;
+use crate::score::pruner::Columns;
 use crate::signature::{Kind, Part, Signature};
 
 /// Images are numbered in the order of their documents.
-#[derive(Clone)]
 pub(crate) struct SegmentImages {
     /// The file, for error messages.
-    pub(super) path: PathBuf,
-    pub(super) kind: Kind,
-    pub(super) count: u32,
-    /// Each document's first image as a `u32`, then `count`. Absent when every document has one.
-    pub(super) starts: Option<OwnedBytes>,
-    /// For each [`Part`], a row for each image, and the length of a row.
-    pub(super) columns: [(OwnedBytes, usize); Part::ALL.len()],
+    path: PathBuf,
+    kind: Kind,
+    count: u32,
+    /// Each document's first image as a `u32`, then `count`.
+    starts: Option<OwnedBytes>,
+    /// Without `starts`, every document has this many images: 1, or 0.
+    each: u32,
+    sections: Vec<Section>,
 }
 
 impl SegmentImages {
+    /// A field that has no section in the file has no images.
+    pub(super) fn open(segment: &SegmentReader, field: Field, kind: Kind) -> tantivy::Result<Self> {
+        let mut sections = file::sections(segment)?;
+        sections.retain(|section| section.field == field);
+        Self::new(file::path(segment), kind, segment.max_doc(), sections)
+    }
+
+    pub(super) fn new(
+        path: PathBuf,
+        kind: Kind,
+        docs: u32,
+        sections: Vec<Section>,
+    ) -> tantivy::Result<Self> {
+        let mut images = Self {
+            path,
+            kind,
+            count: 0,
+            starts: None,
+            each: 0,
+            sections,
+        };
+        let Some(records) = images.find(section::tag(Part::Record)) else {
+            return Ok(images);
+        };
+        images.count = records.rows as u32;
+        if Kind::read(&images.section(KIND, 1, Kind::LEN)?.read()?) != Some(kind) {
+            return Err(images.damage("its signatures are not of the field's descriptor"));
+        }
+        if images.find(STARTS).is_some() || images.count != docs {
+            images.starts = Some(images.section(STARTS, docs as usize + 1, 4)?.read()?);
+        } else {
+            images.each = 1;
+        }
+        Ok(images)
+    }
+
+    fn find(&self, tag: Tag) -> Option<&Section> {
+        self.sections.iter().find(|section| section.tag == tag)
+    }
+
+    fn section(&self, tag: Tag, rows: usize, row_len: usize) -> tantivy::Result<&Section> {
+        let fits = |section: &&Section| (section.rows, section.row_len) == (rows, row_len);
+        (self.find(tag).filter(fits)).ok_or_else(|| self.damage("a section is missing or cut"))
+    }
+
+    /// Reads a section that has a row of `row_len` bytes for each image.
+    fn read(&self, tag: Tag, row_len: usize) -> tantivy::Result<OwnedBytes> {
+        if self.count == 0 || row_len == 0 {
+            return Ok(OwnedBytes::empty());
+        }
+        Ok(self.section(tag, self.count as usize, row_len)?.read()?)
+    }
+
+    /// Reads one image's row.
+    fn row(&self, tag: Tag, row_len: usize, image: u32) -> tantivy::Result<OwnedBytes> {
+        let row = self.section(tag, self.count as usize, row_len)?;
+        (row.row(image as usize)?).ok_or_else(|| self.damage("a row is out of range"))
+    }
+
     /// Whether each document has exactly one image, whose number is then the document's.
     #[inline]
     pub fn is_one_each(&self) -> bool {
-        self.starts.is_none()
+        self.each == 1
     }
 
-    /// The images of a document. They are always in the columns.
+    /// The images of a document. They are always in the sections.
     #[inline]
     pub fn of(&self, doc: DocId) -> tantivy::Result<Range<u32>> {
         let images = match &self.starts {
-            None => Some(doc..doc.saturating_add(1)),
+            None => Some(doc * self.each..doc.saturating_add(1) * self.each),
             Some(starts) => {
                 let starts = starts
                     .as_chunks()
@@ -78,41 +140,71 @@ impl SegmentImages {
         ))
     }
 
+    /// Reads some parts of every image.
+    pub fn columns(&self, parts: impl IntoIterator<Item = Part>) -> tantivy::Result<PartColumns> {
+        let mut columns = PartColumns([const { None }; _]);
+        for part in parts {
+            let row_len = self.kind.row_len(part);
+            columns.0[part as usize] = Some((self.read(section::tag(part), row_len)?, row_len));
+        }
+        Ok(columns)
+    }
+
+    /// Reads the binary code of every image.
+    pub fn binary_codes(&self) -> tantivy::Result<OwnedBytes> {
+        self.read(CODES, binary_code::len(&self.kind.metric))
+    }
+
+    pub fn signature(&self, image: u32) -> tantivy::Result<Signature> {
+        let mut rows = Vec::new();
+        for part in Part::ALL {
+            if let row_len @ 1.. = self.kind.row_len(part) {
+                rows.extend_from_slice(&self.row(section::tag(part), row_len, image)?);
+            }
+        }
+        Signature::from_rows(self.kind, rows.into())
+            .map_err(|_| self.damage("a signature is not valid"))
+    }
+
+    pub fn has_keys(&self) -> bool {
+        self.find(KEYS).is_some()
+    }
+
+    pub fn key(&self, image: u32) -> tantivy::Result<Option<String>> {
+        if !self.has_keys() {
+            return Ok(None);
+        }
+        let key = String::from_utf8(self.row(KEYS, VARYING, image)?.to_vec());
+        let key = key.map_err(|_| self.damage("a key is not text"))?;
+        Ok(Some(key).filter(|key| !key.is_empty()))
+    }
+
+    #[cold]
+    pub fn damage(&self, what: &str) -> TantivyError {
+        error::damage(&self.path, what)
+    }
+}
+
+/// The rows of the parts that have been read, each with the length of a row.
+pub(crate) struct PartColumns([Option<(OwnedBytes, usize)>; Part::ALL.len()]);
+
+impl PartColumns {
     #[inline]
     pub fn row(&self, part: Part, image: u32) -> &[u8] {
         self.rows(part, image..image + 1)
     }
 
     #[inline]
-    pub(super) fn rows(&self, part: Part, images: Range<u32>) -> &[u8] {
+    pub fn rows(&self, part: Part, images: Range<u32>) -> &[u8] {
         let (rows, len) = self.column(part);
         &rows[images.start as usize * len..images.end as usize * len]
     }
-
-    pub fn signature(&self, image: u32) -> tantivy::Result<Signature> {
-        let rows = Part::ALL.map(|part| self.row(part, image)).concat();
-        Signature::from_rows(self.kind, rows.into())
-            .map_err(|_| self.damage("a signature is not valid"))
-    }
-
-    #[cold]
-    pub fn damage(&self, what: &str) -> TantivyError {
-        damage(self.path.clone(), what)
-    }
 }
 
-impl Columns for SegmentImages {
+impl Columns for PartColumns {
     #[inline]
     fn column(&self, part: Part) -> (&[u8], usize) {
-        let (rows, len) = &self.columns[part as usize];
-        (rows, *len)
+        let column = self.0[part as usize].as_ref();
+        column.map_or((&[], 0), |(rows, len)| (rows, *len))
     }
-}
-
-pub(super) fn damage(path: PathBuf, what: &str) -> TantivyError {
-    DataCorruption::new(
-        path,
-        format!("{what}; restore the index from a copy, or build it again"),
-    )
-    .into()
 }

@@ -1,47 +1,38 @@
-//! Creating and opening an index with the plugin in place, and reading whole documents back.
+//! Creating and opening an index with the plugin in place.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use tantivy::directory::RamDirectory;
-use tantivy::schema::{Field, FieldEntry, Schema};
-use tantivy::{Directory, DocAddress, Index, IndexBuilder, Searcher, TantivyDocument};
+use tantivy::schema::{FieldEntry, Schema};
+use tantivy::{Directory, Index, IndexBuilder, IndexMeta, SegmentReader, TantivyError};
 
-use super::directory::PinningDirectory;
-use super::plugin::{ImagePlugin, reordering_error};
-use super::{ImageField, field};
+use super::declaration::{self, Declaration};
+use super::pin::PinningDirectory;
+use super::plugin::ImagePlugin;
+use super::section::KIND;
+use super::{EXTENSION, META, error, file, mismatch};
+use crate::signature::Kind;
 
 /// Opens the index in `directory`, or creates it from `builder` if there is none.
 ///
 /// As in tantivy, an existing index must have the builder's schema, which includes each image
-/// field's descriptor. An index that sorts its documents is refused, and none is created.
+/// field's descriptor. If it has another, the error names the field, and [`migrate`](super::migrate)
+/// is usually the way on. An index that sorts its documents is refused, and none is created.
 pub fn open_or_create(
     builder: IndexBuilder,
     directory: impl Into<Box<dyn Directory>>,
 ) -> tantivy::Result<Index> {
-    let directory = PinningDirectory::new(directory.into());
-    // A builder does not show its schema and settings, so a trial in memory reads them out.
-    let trial = builder
-        .register_plugin(Arc::new(ImagePlugin))
-        .create_in_ram()?;
-    check(&trial)?;
-    let mut schema = trial.schema();
-    if Index::exists(&directory)? {
-        let existing = Index::open(directory.clone())?;
-        // First, so that a newer format is not reported as a schema that does not match.
-        check(&existing)?;
-        if is_equivalent(&schema, &existing.schema()) {
-            schema = existing.schema();
-        }
+    let (model, directory) = (model(builder)?, directory.into());
+    if !Index::exists(&*directory)? {
+        save(&model.load_metas()?, &*directory)?;
     }
-    let builder = Index::builder()
-        .schema(schema)
-        .settings(trial.settings().clone())
-        .tokenizers(trial.tokenizers().clone())
-        .fast_field_tokenizers(trial.fast_field_tokenizer().clone());
-    let plugins = trial.custom_plugins().iter().cloned();
-    plugins
-        .fold(builder, IndexBuilder::register_plugin)
-        .open_or_create(directory)
+    let index = open_like(&model, directory)?;
+    let is_same = |old: Option<&FieldEntry>, new: Option<&FieldEntry>| {
+        (old.zip(new)).is_some_and(|(old, new)| mismatch::is_same(old, new))
+    };
+    mismatch::check(&index.schema(), &model.schema(), is_same)?;
+    Ok(index)
 }
 
 /// Creates an index in memory.
@@ -49,58 +40,93 @@ pub fn create_in_ram(builder: IndexBuilder) -> tantivy::Result<Index> {
     open_or_create(builder, RamDirectory::create())
 }
 
-/// Opens an existing index. [`ImageField::open`] then finds its fields.
+/// Opens an existing index. [`ImageField::open`](super::ImageField::open) then finds its fields.
 pub fn open(directory: impl Into<Box<dyn Directory>>) -> tantivy::Result<Index> {
-    let mut index = Index::open(PinningDirectory::new(directory.into()))?;
+    let directory = PinningDirectory::new(directory.into());
+    let stored = directory.atomic_read(Path::new(META))?;
+    let mut index = Index::open(directory.clone())?;
     check(&index)?;
-    index.register_plugin(Arc::new(ImagePlugin));
+    let mut metas = index.load_metas()?;
+    if upgrade(&index, &mut metas)? {
+        index = Index::open(directory.with_meta(stored, serde_json::to_vec(&metas)?))?;
+    }
+    if has_plugin(&metas) {
+        index.register_plugin(Arc::new(ImagePlugin));
+    }
+    declaration::register_tokenizers(&index);
     Ok(index)
 }
 
-/// Whether two schemas differ in nothing but where their descriptors' models are found.
-fn is_equivalent(one: &Schema, other: &Schema) -> bool {
-    let is_alike = |(field, entry): (Field, &FieldEntry)| {
-        let name = entry.name();
-        entry == other.get_field_entry(field)
-            || matches!(
-                (ImageField::open(one, name), ImageField::open(other, name)),
-                (Ok(one), Ok(other)) if one == other
-            )
-    };
-    one.num_fields() == other.num_fields() && one.fields().all(is_alike)
+/// An empty index in memory. It is the only way to see what a builder holds.
+pub(super) fn model(builder: IndexBuilder) -> tantivy::Result<Index> {
+    let model = builder.register_plugin(Arc::new(ImagePlugin));
+    let model = model.create_in_ram()?;
+    check(&model)?;
+    Ok(model)
+}
+
+/// Opens an index with the tokenizers and plugins of `model`, which no index stores.
+pub(super) fn open_like(model: &Index, directory: Box<dyn Directory>) -> tantivy::Result<Index> {
+    let mut index = open(directory)?;
+    index.set_tokenizers(model.tokenizers().clone());
+    index.set_fast_field_tokenizers(model.fast_field_tokenizer().clone());
+    declaration::register_tokenizers(&index);
+    for plugin in model.custom_plugins() {
+        if plugin.extensions() != [EXTENSION] {
+            index.register_plugin(Arc::clone(plugin));
+        }
+    }
+    Ok(index)
+}
+
+pub(super) fn save(metas: &IndexMeta, directory: &dyn Directory) -> tantivy::Result<()> {
+    directory.sync_directory()?;
+    directory.atomic_write(Path::new(META), &serde_json::to_vec_pretty(metas)?)?;
+    Ok(directory.sync_directory()?)
+}
+
+/// Whether the segments have the plugin's file.
+pub(super) fn has_plugin(metas: &IndexMeta) -> bool {
+    (metas.persisted_custom_extensions.iter()).any(|extension| extension == EXTENSION)
 }
 
 fn check(index: &Index) -> tantivy::Result<()> {
     let (settings, schema) = (index.settings(), index.schema());
     if settings.sort_by_field.is_some() || settings.manual_doc_id_mapping {
-        return Err(reordering_error());
+        return Err(error::reordering());
     }
-    field::image_fields(&schema).try_for_each(|field| field::check_format(&schema, field))
+    declaration::image_fields(&schema).try_for_each(|(_, entry)| Declaration::of(entry).map(drop))
 }
 
-/// A document's stored fields and all its images, but for the fields in `without`: the start of its
-/// replacement, or of its copy in an index with the same schema. No picture is read.
-///
-/// Fields that are neither stored nor images cannot be read back, so the caller adds those again.
-pub fn document(
-    searcher: &Searcher,
-    address: DocAddress,
-    without: &[Field],
-) -> tantivy::Result<TantivyDocument> {
-    let segment = field::segment(searcher, address)?;
-    let stored: TantivyDocument = searcher.doc(address)?;
-    let mut document = TantivyDocument::new();
-    for (field, value) in stored
-        .field_values()
-        .filter(|(field, _)| !without.contains(field))
-    {
-        document.add_field_value(field, value);
+/// Brings `metas` up to date, and says whether that changed them. Nothing is written: the next commit
+/// saves the change.
+fn upgrade(index: &Index, metas: &mut IndexMeta) -> tantivy::Result<bool> {
+    let lacks_plugin = !has_plugin(metas) && declaration::image_fields(&metas.schema).count() > 0;
+    if lacks_plugin && !metas.segments.is_empty() {
+        return Err(TantivyError::SchemaError(
+            "the index was created or merged by tantivy's own calls, which know nothing of its \
+             image field, so its images cannot be searched; `tantivy_likeness::store::migrate` \
+             makes a copy with them"
+                .to_owned(),
+        ));
+    } else if lacks_plugin {
+        metas.persisted_custom_extensions.push(EXTENSION.to_owned());
     }
-    for field in field::image_fields(searcher.schema()).filter(|field| !without.contains(field)) {
-        let images = field::pinned_images(segment, field)?;
-        for image in images.of(address.doc_id)? {
-            document.add_custom(field, &images.signature(image)?.to_bytes());
-        }
+    let mut schema = Schema::builder();
+    for (field, entry) in metas.schema.fields() {
+        let old = Declaration::of(entry).ok();
+        let upgraded = old.filter(|old| old.kind.is_none()).and_then(|old| {
+            // Format 1 has the kind in each segment's file, for a build without the descriptor.
+            let kind = declaration::kind(entry).ok().or_else(|| {
+                let segment = SegmentReader::open(&index.segment(metas.segments.first()?.clone()));
+                let mut sections = file::sections(&segment.ok()?).ok()?.into_iter();
+                let kind = sections.find(|own| (own.field, own.tag) == (field, KIND))?;
+                Kind::read(&kind.read().ok()?)
+            });
+            Some(old.upgraded(kind?).unstored(entry.name()))
+        });
+        schema.add_field(upgraded.unwrap_or_else(|| entry.clone()));
     }
-    Ok(document)
+    let old = std::mem::replace(&mut metas.schema, schema.build());
+    Ok(lacks_plugin || old != metas.schema)
 }

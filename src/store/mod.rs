@@ -1,11 +1,12 @@
 //! The tantivy field and segment plugin: where signatures are written, merged and read.
 //!
-//! An [`ImageField`] is a field of the application's own schema. Its signatures live in one extra
-//! file for each segment, so the index must be made by [`open_or_create`] or [`create_in_ram`], and
-//! opened by [`open`], which put the plugin for that file in place.
+//! An [`ImageField`] is a field of the application's own schema. Searches read its signatures from
+//! one extra file for each segment, so the index must be made by [`open_or_create`] or
+//! [`create_in_ram`], and opened by [`open`], which put the plugin for that file in place. [`migrate`]
+//! gives an existing index an image field, or another descriptor.
 //!
-//! tantivy never stores a custom field, so [`Searcher::doc`](tantivy::Searcher::doc) gives a
-//! document without its images. To replace or copy a document, start from [`document`]:
+//! To replace or copy a document, start from [`document`]. It reads the images, fast fields and
+//! facets back along with the stored fields:
 //!
 //! ```
 //! use tantivy::schema::{STORED, STRING, Schema};
@@ -36,19 +37,35 @@
 //! # Ok::<(), tantivy_likeness::Error>(())
 //! ```
 
-mod directory;
+mod buffer;
+mod declaration;
+mod document;
+mod error;
 mod field;
 mod file;
+mod format_1;
 mod images;
 mod index;
+mod migrate;
+mod mismatch;
+mod pin;
 mod plugin;
+mod section;
+mod value;
+mod write;
 
+pub use self::document::document;
 pub use self::field::ImageField;
-pub(crate) use self::images::SegmentImages;
-pub use self::index::{create_in_ram, document, open, open_or_create};
+pub(crate) use self::field::segment_of;
+pub(crate) use self::images::{PartColumns, SegmentImages};
+pub use self::index::{create_in_ram, open, open_or_create};
+pub use self::migrate::migrate;
 
 /// The extension of the plugin's file in each segment.
 const EXTENSION: &str = "likeness";
 
-/// The version of the field's settings and of the segment file. `schema/format.md` describes it.
-const FORMAT: u32 = 1;
+/// The version of a field's declaration and of the segment file. `schema/format.md` describes it.
+const FORMAT: u32 = 2;
+
+/// The file in which tantivy keeps the schema and the list of segments.
+const META: &str = "meta.json";

@@ -68,7 +68,17 @@ enum Command {
     },
 }
 
+/// Lets the planes of one picture reuse the memory of the last one's.
+///
+/// glibc returns freed memory to the system beyond twice the largest block that it has seen freed
+/// (see `M_MMAP_THRESHOLD` in `mallopt(3)`), and faulting it in again takes a fifth of the time of
+/// describing. This block is never touched, so it costs nothing on any allocator.
+fn keep_freed_memory() {
+    drop(std::hint::black_box(Vec::<u8>::with_capacity(4 << 20)));
+}
+
 fn main() -> ExitCode {
+    keep_freed_memory();
     let Cli { command, common } = Cli::parse();
     terminal::finish(|| match command {
         Command::Index(args) => index::run(args, &common),

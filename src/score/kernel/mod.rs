@@ -30,7 +30,7 @@ use self::backend::with_dot;
 pub(crate) use self::scan::BLOCK;
 pub(super) use self::scan::{DECAY_ERROR, decay};
 use self::tile::{Codes, Tile};
-use super::plain::Example;
+use super::plain::Target;
 use crate::signature::Metric;
 use crate::signature::record::{RecordLayout, STEP};
 
@@ -80,7 +80,7 @@ pub(super) struct Kernel {
 }
 
 impl Kernel {
-    pub fn new(example: &Example, metric: &Metric, side: Side, backend: Backend) -> Self {
+    pub fn new(example: &Target, metric: &Metric, side: Side, backend: Backend) -> Self {
         let regions: Vec<_> = (0..example.weights.len())
             .filter(|&region| example.weights[region] > 0.0)
             .collect();

@@ -1,7 +1,7 @@
 //! Up to eight regions of an example, rounded and laid out for a back end.
 
 use super::{Dot, ROWS};
-use crate::score::plain::Example;
+use crate::score::plain::Target;
 use crate::signature::record::{BIAS, STEP, padded};
 use crate::signature::{Metric, Significance};
 
@@ -45,7 +45,7 @@ pub(super) struct Tile {
 }
 
 impl Tile {
-    pub fn new(dot: impl Dot, example: &Example, regions: &[usize], metric: &Metric) -> Self {
+    pub fn new(dot: impl Dot, example: &Target, regions: &[usize], metric: &Metric) -> Self {
         let lanes = |value: &dyn Fn(usize) -> f32, unused: f32| {
             std::array::from_fn(|lane| {
                 regions

@@ -1,9 +1,10 @@
 use tantivy::collector::{Collector, SegmentCollector};
-use tantivy::{DocId, Score, SegmentOrdinal, SegmentReader, TantivyError};
+use tantivy::{DocId, Score, SegmentOrdinal, SegmentReader};
 
 use super::gathered::{Gathered, Matched};
 use crate::score::QueryError;
-use crate::search::Hit;
+use crate::search::hit::Hit;
+use crate::signature::Part;
 use crate::store::ImageField;
 
 /// Collects groups of copies of one picture, among the images of the documents that a query matches.
@@ -87,9 +88,11 @@ impl Collector for Duplicates {
         ordinal: SegmentOrdinal,
         segment: &SegmentReader,
     ) -> tantivy::Result<Matched> {
+        let images = self.field.images(segment)?;
         Ok(Matched {
             ordinal,
-            images: self.field.images(segment)?,
+            thumbnails: images.columns([Part::Thumbnail])?,
+            images,
             docs: Vec::new(),
         })
     }
@@ -99,9 +102,8 @@ impl Collector for Duplicates {
     }
 
     fn merge_fruits(&self, segments: Vec<Matched>) -> tantivy::Result<Vec<Vec<Hit>>> {
-        Self::check(self.min_score)
-            .map_err(|cause| TantivyError::InvalidArgument(cause.to_string()))?;
-        let has_thumbnails = self.field.descriptor().has_global_features();
+        Self::check(self.min_score)?;
+        let has_thumbnails = self.field.descriptor().kind().has_thumbnail;
         Ok(Gathered::new(&segments, has_thumbnails)?.groups(self.min_score))
     }
 }

@@ -11,14 +11,15 @@ use crate::duplicates::compare;
 use crate::duplicates::groups::{Groups, Items};
 use crate::duplicates::key::Key;
 use crate::score::ImageQuery;
-use crate::search::Hit;
+use crate::search::hit::Hit;
 use crate::signature::{Part, Signature, thumbnail};
-use crate::store::SegmentImages;
+use crate::store::{PartColumns, SegmentImages};
 
 /// The documents of one segment that the query matched.
 pub struct Matched {
     pub(super) ordinal: SegmentOrdinal,
     pub(super) images: SegmentImages,
+    pub(super) thumbnails: PartColumns,
     pub(super) docs: Vec<DocId>,
 }
 
@@ -87,6 +88,7 @@ impl<'a> Gathered<'a> {
                         address: DocAddress::new(image.segment.ordinal, image.doc),
                         score,
                         image: image.place as usize,
+                        example: 0,
                     }));
             }
         }
@@ -120,7 +122,7 @@ impl Image<'_> {
     }
 
     fn thumbnail(&self) -> &[u8] {
-        self.segment.images.row(Part::Thumbnail, self.number)
+        self.segment.thumbnails.row(Part::Thumbnail, self.number)
     }
 }
 

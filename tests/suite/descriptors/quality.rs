@@ -48,17 +48,24 @@ fn check_sets(descriptor: &Descriptor, floors: &[f64]) {
         .zip(floors)
     {
         let photos = read(set, descriptor);
-        let [plain, fused] = [Scorer::default(), fused(FuzzyMeasure::default())].map(|scorer| {
+        let figure = |scorer| {
             let figures = run(Evaluation::default(), &photos, &scorer).overall;
             if set == "ukbench-300" {
                 figures.ns_score
             } else {
                 figures.precision
             }
-        });
+        };
+        let [plain, cautious] = [Scorer::default(), fused(FuzzyMeasure::default())].map(figure);
+        let leaning = FuzzyMeasure::parse_densities("regions=0.2,color=0.8").unwrap();
+        let changed = figure(fused(leaning));
         assert!(
-            plain >= floor && fused >= plain - 0.005,
-            "{set}: {plain}, fused {fused}"
+            (changed - plain).abs() > 0.005,
+            "{set}: fusion changed nothing"
+        );
+        assert!(
+            plain >= floor && cautious >= plain - 0.005,
+            "{set}: {plain}, fused {cautious}"
         );
     }
 }

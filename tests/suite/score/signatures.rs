@@ -57,7 +57,7 @@ fn bytes_come_back_whole_and_damaged_ones_never_give_an_invalid_signature() {
 #[test]
 fn a_newer_version_says_to_upgrade() {
     assert_eq!(
-        Signature::from_bytes(b"LKS\x02"),
-        Err(SignatureError::NewerVersion(2))
+        Signature::from_bytes(b"LKS\x03"),
+        Err(SignatureError::NewerVersion(3))
     );
 }

@@ -43,8 +43,14 @@ fn it_finds_most_exact_hits_and_always_enough() {
 
         let searcher = shop.searcher();
         let parser = QueryParser::for_index(&shop.index, vec![shop.tags]);
-        let (mut found, mut asked) = (0, 0);
-        for filter in ["*", "third1", "hundredth5"].repeat(6) {
+        // Each filter answers for its own recall, since one with few matches is searched exactly.
+        let mut tallies = [(0, 0); 3];
+        for (at, filter) in ["*", "third0 third2", "hundredth5"]
+            .repeat(8)
+            .into_iter()
+            .enumerate()
+        {
+            let (found, asked) = &mut tallies[at % 3];
             let filter = parser.parse_query(filter).unwrap();
             let query = ImageQuery::new(&image(&mut rng, &descriptor));
             let top = |query: &ImageQuery| shop.photo.similar_to(query).top(20);
@@ -59,14 +65,16 @@ fn it_finds_most_exact_hits_and_always_enough() {
                             .contains_key(&crate::shop::id(&searcher, hit.address))
                     };
                     assert!(hits.iter().all(is_alive));
-                    found += hits.iter().filter(|hit| exact.contains(hit)).count();
-                    asked += exact.len();
+                    *found += hits.iter().filter(|hit| exact.contains(hit)).count();
+                    *asked += exact.len();
                 }
             }
             let grouped = top(&query).best_per("model").approximate(0.01);
             assert_eq!(searcher.search(&AllQuery, &grouped).unwrap().len(), 20);
         }
-        assert!(found * 100 >= asked * 95, "{found} of {asked}");
+        for (found, asked) in tallies {
+            assert!(found * 100 >= asked * 95, "{found} of {asked}");
+        }
 
         // A low recall does leave hits out, so the first pass is at work.
         let loses_hits = |_| {
@@ -82,6 +90,8 @@ fn it_finds_most_exact_hits_and_always_enough() {
 }
 
 /// Past the first few thousand images, the filter is asked only about those that are promising.
+///
+/// Threads share a segment from 524,288 documents on, so many documents without an image pad the first.
 #[test]
 fn a_wide_filter_holds_across_segments_and_threads() {
     let mut rng = Rng::with_seed(12);
@@ -101,7 +111,17 @@ fn a_wide_filter_holds_across_segments_and_threads() {
             model: None,
         };
         shop.put(id, product);
-        if [20_000, 22_000, 23_990].contains(&id) {
+        for _ in 0..if id <= 20_000 { 26 } else { 0 } {
+            let words = if id % 2 == 0 { "half" } else { "" };
+            shop.writer
+                .add_document(tantivy::doc!(shop.tags => words))
+                .unwrap();
+        }
+        if id == 20_000 {
+            shop.commit();
+            shop.merge(usize::MAX).unwrap();
+        }
+        if [22_000, 23_990].contains(&id) {
             shop.commit();
         }
     }
@@ -113,6 +133,7 @@ fn a_wide_filter_holds_across_segments_and_threads() {
             shop.index.set_multithread_executor(threads).unwrap();
         }
         let searcher = shop.searcher();
+        assert!(searcher.segment_reader(0).max_doc() >= 524_288);
         let parser = QueryParser::for_index(&shop.index, vec![shop.tags]);
         for filter in ["half", "early", "early late", "+half +id:[3000 TO 23000]"] {
             let filter = parser.parse_query(filter).unwrap();

@@ -6,6 +6,7 @@ mod command;
 mod kernel;
 mod model;
 mod options;
+mod shards;
 
 use fastrand::Rng;
 use tantivy_likeness::{Fusion, FuzzyMeasure, ImageQuery, Signature, Source};

@@ -7,7 +7,7 @@ use tantivy::collector::{Count, DocSetCollector, TopDocs};
 use tantivy::directory::MmapDirectory;
 use tantivy::query::{AllQuery, BooleanQuery, BoostQuery, ConstScoreQuery, Query, QueryParser};
 use tantivy_likeness::search::Hit;
-use tantivy_likeness::{ImageQuery, Signature};
+use tantivy_likeness::{Boost, ImageQuery, Signature};
 
 use super::any_query;
 use crate::random;
@@ -83,10 +83,14 @@ fn each_document_has_its_images(shop: &Shop) {
     let searcher = shop.searcher();
     let addresses = searcher.search(&AllQuery, &DocSetCollector).unwrap();
     assert_eq!(addresses.len(), shop.products.len());
+    let [pictured, bare] = [shop.photo.exists(), shop.photo.missing()]
+        .map(|query| searcher.search(&query, &DocSetCollector).unwrap());
     for address in addresses {
         let product = &shop.products[&shop::id(&searcher, address)];
         let stored = shop.photo.signatures(&searcher, address).unwrap();
         assert_eq!(stored, product.images);
+        assert_eq!(bare.contains(&address), stored.is_empty());
+        assert_eq!(pictured.contains(&address), !stored.is_empty());
     }
 }
 
@@ -131,6 +135,11 @@ fn check_collector(rng: &mut Rng, shop: &Shop, query: &ImageQuery) {
     let (limit, offset) = ([1, 7, 20, 5000][rng.usize(..4)], rng.usize(..3) * 7);
     let top = shop.photo.similar_to(query).top(limit);
     let mut top = top.and_offset(offset).break_ties_by("id");
+    let is_boosted = rng.u8(..4) == 0;
+    if is_boosted {
+        top = top.boost_by("id", Boost::Factor);
+    }
+    let factor = |id| if is_boosted { id as f32 } else { 1.0 };
 
     let mut expected = if rng.u8(..4) == 0 {
         let weight = [0.0, 0.3, 1.0][rng.usize(..3)];
@@ -143,10 +152,12 @@ fn check_collector(rng: &mut Rng, shop: &Shop, query: &ImageQuery) {
             .collect();
         brute_force(shop, query, test, |id, (visual, tie)| {
             let score = (1.0 - weight) * visual + weight * (1.0 - 4.0 / (bm25[&id] + 4.0));
-            (score, if weight == 1.0 { visual } else { tie })
+            (score * factor(id), if weight == 1.0 { visual } else { tie })
         })
     } else {
-        brute_force(shop, query, test, |_, visual| visual)
+        brute_force(shop, query, test, |id, (score, tie)| {
+            (score * factor(id), tie)
+        })
     };
     if rng.u8(..4) == 0 {
         top = top.best_per("model");
@@ -173,7 +184,11 @@ fn check_collector(rng: &mut Rng, shop: &Shop, query: &ImageQuery) {
     let alone = searcher.search(&filter, &top).unwrap();
     assert_eq!(rows(alone), expected, "{top:?}");
     // In a tuple, tantivy feeds the collector itself: one document at a time if any is deleted.
-    let (together, count) = searcher.search(&filter, &(top, Count)).unwrap();
+    let (together, count) = searcher.search(&filter, &(top.clone(), Count)).unwrap();
+    let as_query = searcher
+        .search(&top.among(filter), &DocSetCollector)
+        .unwrap();
+    assert_eq!(as_query, together.iter().map(|hit| hit.address).collect());
     assert_eq!(rows(together), expected);
     let passing = shop.products.values().filter(|product| test(&product.tags));
     assert_eq!(count, passing.count());

@@ -2,13 +2,14 @@
 
 use fastrand::Rng;
 use serde_json::json;
-use tantivy::collector::{FacetCollector, MultiCollector};
-use tantivy::query::AllQuery;
+use tantivy::aggregation::AggregationCollector;
+use tantivy::collector::{Count, FacetCollector, MultiCollector, TopDocs};
+use tantivy::query::{AllQuery, BooleanQuery, ConstScoreQuery, Query, QueryParser};
 use tantivy::schema::{FAST, Facet, FacetOptions, OwnedValue, Schema};
 use tantivy::{DocAddress, Index, IndexWriter, doc};
 use tantivy_likeness::search::{Hit, SimilarityQuery, TopImages};
 use tantivy_likeness::{
-    Descriptor, Fusion, ImageField, ImageQuery, Metric, Region, Signature, store,
+    Boost, Descriptor, Fusion, ImageField, ImageQuery, Metric, Region, Signature, store,
 };
 
 use crate::random;
@@ -111,8 +112,25 @@ fn bad_settings_are_errors_that_name_the_cause() {
         (top().approximate(0.0), "recall"),
         (top().approximate(f32::NAN), "recall"),
         (
-            top().break_ties_by("model"),
+            top().boost_by("model", Boost::Factor),
             "`model` must be a fast field of numbers",
+        ),
+        (
+            top().boost_by(
+                "id",
+                Boost::Saturating {
+                    half: 0.0,
+                    weight: 0.5,
+                },
+            ),
+            "`half` above 0",
+        ),
+        (top().break_ties_by("tags"), "`tags` must be a fast field"),
+        (top().collapse(1.5), "between 0 and 1"),
+        (top().collapse(0.9).and_offset(5_000), "up to 2000 hits"),
+        (
+            shop.photo.similar_to_any(&Vec::<Signature>::new()).top(5),
+            "needs an example",
         ),
         (top().best_per("tags"), "`tags` must be a fast field"),
         (top().best_per("size"), "size"),
@@ -183,9 +201,76 @@ fn threads_share_one_segment_and_give_the_same_hits() {
     shop.commit();
     let top = shop.photo.similar_to(&at(16_666.2)).top(40_000);
     let alone = shop.searcher().search(&AllQuery, &top).unwrap();
-    shop.index.set_multithread_executor(3).unwrap();
     assert_eq!(alone.len(), 40_000);
+    let pool = tantivy::Executor::multi_thread(2, "own").unwrap();
+    let in_tuple = (top.clone().executor(&pool), Count);
+    assert!(shop.searcher().search(&AllQuery, &in_tuple).unwrap().0 == alone);
+    shop.index.set_multithread_executor(3).unwrap();
     assert!(shop.searcher().search(&AllQuery, &top).unwrap() == alone);
+}
+
+#[test]
+fn the_nearest_documents_feed_aggregations_and_other_queries() {
+    let mut shop = Shop::in_ram(&line());
+    shop.stock(&Vec::from_iter((0..100).map(|x| at(x as f32))));
+    shop.stock(&Vec::from_iter((100..200).map(|x| at(x as f32))));
+    let (searcher, parser) = (shop.searcher(), QueryParser::for_index(&shop.index, vec![]));
+    let outside = parser.parse_query("id:[0 TO 97] id:[101 TO 199]").unwrap();
+    let nearest = shop.photo.similar_to(&at(99.2)).top(4).among(outside);
+
+    // They are 101, 97, 102 and 96.
+    let sum = serde_json::from_value(json!({ "ids": { "sum": { "field": "id" } } })).unwrap();
+    let sum = AggregationCollector::from_aggs(sum, Default::default());
+    assert_eq!(
+        json!(searcher.search(&nearest, &sum).unwrap())["ids"]["value"],
+        396.0
+    );
+
+    let late = ConstScoreQuery::new(parser.parse_query("id:[97 TO 199]").unwrap(), 0.0);
+    let both = BooleanQuery::intersection(vec![Box::new(late), Box::new(nearest.clone())]);
+    let hits = searcher.search(&both, &TopDocs::with_limit(9).order_by_score());
+    let hits = hits.unwrap().into_iter().map(|(score, address)| {
+        assert_eq!(nearest.explain(&searcher, address).unwrap().value(), score);
+        assert_eq!(
+            nearest.hit(&searcher, address).unwrap().unwrap().score,
+            score
+        );
+        shop::id(&searcher, address)
+    });
+    assert_eq!(Vec::from_iter(hits), [101, 97, 102]);
+    assert!(shop.writer.delete_query(Box::new(nearest)).is_err());
+}
+
+#[test]
+fn a_boost_takes_any_number_and_is_explained() {
+    let mut schema = Schema::builder();
+    let factor = schema.add_f64_field("factor", FAST);
+    let photo = ImageField::add(&mut schema, "photo", line());
+    let index = store::create_in_ram(Index::builder().schema(schema.build())).unwrap();
+    let mut writer: IndexWriter = index.writer_with_num_threads(1, 20_000_000).unwrap();
+    let values = [Some(f64::NAN), Some(-2.0), None, Some(0.5), Some(1e6)];
+    for value in values.into_iter().flat_map(|value| [value; 700]) {
+        let mut product = value.map_or(doc!(), |value| doc!(factor => value));
+        let distance = if value == Some(1e6) { 9.0 } else { 0.0 };
+        photo.put(&mut product, &at(distance)).unwrap();
+        writer.add_document(product).unwrap();
+    }
+    writer.commit().unwrap();
+    let searcher = index.reader().unwrap().searcher();
+    for (offset, doc, factor) in [
+        (0, 2800, 1e6),
+        (700, 1400, 1.0),
+        (1400, 2100, 0.5),
+        (2100, 0, 0.0),
+    ] {
+        let top = photo.similar_to(&at(0.0)).top(1).and_offset(offset);
+        let top = top.boost_by("factor", Boost::Factor).approximate(0.5);
+        assert!(top.is_exact());
+        let hit = searcher.search(&AllQuery, &top).unwrap()[0];
+        let why = top.explain(&searcher, &hit).unwrap();
+        assert_eq!((hit.address.doc_id, why.boost), (doc, Some(factor)));
+        assert_eq!(why.matches[0].share * factor, why.score);
+    }
 }
 
 /// Checked by the compiler.

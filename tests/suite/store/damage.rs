@@ -43,7 +43,9 @@ fn any_damage_is_survived() {
         let mut errors = 0;
         for round in 0..300 {
             let mut bytes = sound.clone();
-            let at = rng.usize(..[140, bytes.len()][round % 2]);
+            // Two in three are to the header, or to the directory before tantivy's footer.
+            let at = rng
+                .usize([0..140, bytes.len() - 400..bytes.len(), 0..bytes.len()][round % 3].clone());
             let end = bytes.len().min(at + rng.usize(1..300));
             match round % 5 {
                 0 => bytes.truncate(at),
@@ -82,12 +84,17 @@ fn a_missing_file_is_named() {
 }
 
 #[test]
-fn a_merge_does_not_put_a_fresh_checksum_on_damage() {
-    let (mut shop, images, directory, path, mut bytes) = fixture(0);
-    bytes[200] ^= 1;
-    directory.atomic_write(&path, &bytes).unwrap();
-    shop.stock(&images);
-    let error = shop.merge(2).unwrap_err();
-    assert!(error.to_string().contains("checksum"), "{error}");
-    assert_eq!(shop.searcher().segment_readers().len(), 2);
+fn a_merge_does_not_put_a_fresh_checksum_on_damage_to_any_file() {
+    for extension in ["likeness", "store", "fieldnorm"] {
+        let (mut shop, images, directory, path, _) = fixture(0);
+        let path = path.with_extension(extension);
+        let mut bytes = directory.atomic_read(&path).unwrap();
+        let at = if extension == "fieldnorm" { 1 } else { 200 };
+        bytes[at] ^= 1;
+        directory.atomic_write(&path, &bytes).unwrap();
+        shop.stock(&images);
+        let error = shop.merge(2).unwrap_err();
+        assert!(error.to_string().contains("checksum"), "{error}");
+        assert_eq!(shop.searcher().segment_readers().len(), 2);
+    }
 }

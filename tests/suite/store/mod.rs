@@ -1,6 +1,10 @@
 //! The image field in an application's index, and the ways in which tantivy could lose it.
 
 mod damage;
+#[cfg(feature = "cli")]
+mod life;
+mod losses;
+mod versions;
 
 use fastrand::Rng;
 use serde_json::json;
@@ -143,7 +147,7 @@ fn a_signature_that_does_not_fit_is_refused_before_the_writer() {
     assert_eq!(document.len(), 0);
 
     // Bytes that get past `put` fail the commit, and a rollback brings the writer back.
-    document.add_custom(shop.photo.field(), b"not a signature");
+    document.add_text(shop.photo.field(), "not a signature");
     let _ = shop.writer.add_document(document);
     assert!(shop.writer.commit().is_err());
     shop.rollback();
@@ -212,7 +216,7 @@ fn a_model_may_move_but_a_descriptor_may_not_change() {
 #[test]
 fn an_index_from_a_newer_release_is_refused_untouched() {
     let mut schema = Schema::builder();
-    schema.add_custom_field("photo", "likeness", json!({ "format": 2 }));
+    schema.add_custom_field("photo", "likeness", json!({ "format": 3 }));
     let folder = tempfile::tempdir().unwrap();
     Index::create_in_dir(&folder, schema.build()).unwrap();
     let meta = || std::fs::read(folder.path().join("meta.json")).unwrap();
@@ -264,22 +268,4 @@ fn two_fields_keep_their_own_images_through_a_merge() {
             backs[..number]
         );
     }
-}
-
-#[test]
-fn a_writer_outwaits_a_lock_that_lingers_but_not_another_writer() {
-    let shop = Shop::in_ram(&Descriptor::standard());
-    let (index, first) = (shop.index, shop.writer);
-    let writer = || index.writer::<tantivy::TantivyDocument>(20_000_000);
-    assert!(matches!(
-        writer(),
-        Err(tantivy::TantivyError::LockFailure(..))
-    ));
-    std::thread::scope(|scope| {
-        scope.spawn(|| {
-            std::thread::sleep(std::time::Duration::from_millis(20));
-            drop(first);
-        });
-        writer().unwrap();
-    });
 }

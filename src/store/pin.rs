@@ -9,15 +9,14 @@ use std::io::{self, ErrorKind};
 use std::ops::Range;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
-use std::time::Duration;
 
 use tantivy::directory::error::{DeleteError, LockError, OpenReadError, OpenWriteError};
 use tantivy::directory::{
-    DirectoryLock, FileHandle, Lock, META_LOCK, OwnedBytes, WatchCallback, WatchHandle, WritePtr,
+    DirectoryLock, FileHandle, Lock, OwnedBytes, WatchCallback, WatchHandle, WritePtr,
 };
 use tantivy::{Directory, HasLen, SegmentReader};
 
-use super::EXTENSION;
+use super::{EXTENSION, META, file};
 
 /// The extension of a file that is never written, and that exists exactly while a segment is pinned.
 /// It is how a question gets through the layer that tantivy puts around every directory.
@@ -26,23 +25,20 @@ const PIN: &str = "likeness-pin";
 /// tantivy panics on a file that is shorter than the end of its footer.
 const SHORTEST_FILE: usize = 8;
 
-/// The name of a segment's file of signatures.
-pub(super) fn path(segment: &SegmentReader) -> PathBuf {
-    PathBuf::from(segment.segment_id().uuid_string()).with_extension(EXTENSION)
-}
-
 /// Whether `segment` was opened through a [`PinningDirectory`].
 pub(super) fn is_pinned(segment: &SegmentReader) -> Result<bool, OpenReadError> {
     segment
         .index()
         .directory()
-        .exists(&path(segment).with_extension(PIN))
+        .exists(&file::path(segment).with_extension(PIN))
 }
 
 #[derive(Debug, Clone)]
 pub(super) struct PinningDirectory {
     inner: Box<dyn Directory>,
     pins: Arc<Mutex<HashMap<PathBuf, Weak<Pin>>>>,
+    /// The bytes of `meta.json` as the index was opened, and those that readers get in their place.
+    meta: Option<Arc<[Vec<u8>; 2]>>,
 }
 
 /// A file of signatures, unless it could not be opened. That failure waits for a search by image,
@@ -65,6 +61,16 @@ impl FileHandle for PinnedStore {
     fn read_bytes(&self, range: Range<usize>) -> io::Result<OwnedBytes> {
         self.store.read_bytes(range)
     }
+
+    fn read_bytes_async<'own: 'future, 'future>(
+        &'own self,
+        range: Range<usize>,
+    ) -> std::pin::Pin<Box<dyn Future<Output = io::Result<OwnedBytes>> + Send + 'future>>
+    where
+        Self: 'future,
+    {
+        self.store.read_bytes_async(range)
+    }
 }
 
 impl PinningDirectory {
@@ -72,6 +78,15 @@ impl PinningDirectory {
         Self {
             inner,
             pins: Arc::default(),
+            meta: None,
+        }
+    }
+
+    /// Shows `upgraded` in place of `meta.json` for as long as that file is `stored`.
+    pub fn with_meta(self, stored: Vec<u8>, upgraded: Vec<u8>) -> Self {
+        Self {
+            meta: Some(Arc::new([stored, upgraded])),
+            ..self
         }
     }
 
@@ -128,26 +143,8 @@ impl Directory for PinningDirectory {
         self.inner.exists(path)
     }
 
-    /// A lock can outlast its holder for a moment: tantivy releases one by closing its file, and a
-    /// process that another thread is starting has a copy of that file.
-    ///
-    /// Readers take the meta lock, which needs a file that they can write. Where they cannot, as on
-    /// a read-only drive, they go without: the worst outcome is an error while another user's writer
-    /// deletes a segment that they are opening.
     fn acquire_lock(&self, lock: &Lock) -> Result<DirectoryLock, LockError> {
-        let is_busy = |error: &LockError| matches!(error, LockError::LockBusy);
-        match patiently(|| self.inner.acquire_lock(lock), is_busy) {
-            Err(LockError::IoError(error))
-                if lock.filepath == META_LOCK.filepath
-                    && matches!(
-                        error.kind(),
-                        ErrorKind::PermissionDenied | ErrorKind::ReadOnlyFilesystem
-                    ) =>
-            {
-                Ok(Box::new(()).into())
-            }
-            outcome => outcome,
-        }
+        self.inner.acquire_lock(lock)
     }
 
     fn delete(&self, path: &Path) -> Result<(), DeleteError> {
@@ -159,16 +156,15 @@ impl Directory for PinningDirectory {
     }
 
     fn atomic_read(&self, path: &Path) -> Result<Vec<u8>, OpenReadError> {
-        self.inner.atomic_read(path)
+        let bytes = self.inner.atomic_read(path)?;
+        Ok(match self.meta.as_deref() {
+            Some([stored, upgraded]) if path == META && bytes == *stored => upgraded.clone(),
+            _ => bytes,
+        })
     }
 
-    /// Windows does not replace a file that is open, as `meta.json` is for a moment whenever a
-    /// reader looks for a new commit.
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
-        patiently(
-            || self.inner.atomic_write(path, data),
-            |error| cfg!(windows) && error.kind() == ErrorKind::PermissionDenied,
-        )
+        self.inner.atomic_write(path, data)
     }
 
     fn sync_directory(&self) -> io::Result<()> {
@@ -178,15 +174,4 @@ impl Directory for PinningDirectory {
     fn watch(&self, callback: WatchCallback) -> tantivy::Result<WatchHandle> {
         self.inner.watch(callback)
     }
-}
-
-/// Tries `work` again for half a second, as long as it fails in a way that `may_pass`.
-fn patiently<T, E>(work: impl Fn() -> Result<T, E>, may_pass: fn(&E) -> bool) -> Result<T, E> {
-    for _ in 0..50 {
-        match work() {
-            Err(error) if may_pass(&error) => std::thread::sleep(Duration::from_millis(10)),
-            outcome => return outcome,
-        }
-    }
-    work()
 }

@@ -1,4 +1,5 @@
-//! Rules out the images that cannot reach a given rank, reading as little of them as it can.
+//! Pruning by upper bounds: it rules out the images that cannot reach a threshold, and reads as
+//! little of them as it can.
 //!
 //! Every step from a source's score to the rank is monotone. So a source that has not been read yet
 //! can count as 1, and what comes out is an upper bound that tightens with each source.
@@ -8,7 +9,7 @@ use std::array;
 use fearless_simd::prelude::*;
 use fearless_simd::{dispatch, f32x16};
 
-use super::global::{self, GlobalExample};
+use super::global::{self, GlobalTarget};
 use super::kernel::{self, BLOCK, DECAY_ERROR, Kernel, Side};
 use super::measure::SUBSETS;
 use super::query::Fused;
@@ -33,7 +34,7 @@ pub(crate) trait Columns {
 }
 
 /// A query, made ready to bound many images.
-pub(crate) struct Sieve {
+pub(crate) struct Pruner {
     query: ImageQuery,
     wanted: Option<Kernel>,
     unwanted: Vec<Kernel>,
@@ -84,15 +85,15 @@ impl Batch {
         self.len.next_multiple_of(BLOCK)
     }
 
-    /// Drops the images whose bound is below `floor`. Most blocks go whole.
+    /// Drops the images whose bound is below `threshold`. Most blocks go whole.
     #[inline(always)]
-    fn retain<S: Simd>(&mut self, simd: S, floor: Rank) {
+    fn retain<S: Simd>(&mut self, simd: S, threshold: Rank) {
         let mut kept = 0;
         for start in (0..self.len).step_by(BLOCK) {
             let scores = f32x16::from_slice(simd, &self.scores[start..start + BLOCK]);
             let ties = f32x16::from_slice(simd, &self.ties[start..start + BLOCK]);
-            let is_below = scores.simd_lt(floor.score)
-                | (scores.simd_eq(floor.score) & ties.simd_lt(floor.tie));
+            let is_below = scores.simd_lt(threshold.score)
+                | (scores.simd_eq(threshold.score) & ties.simd_lt(threshold.tie));
             let mut left = !is_below.to_bitmask() & ((1 << (self.len - start).min(BLOCK)) - 1);
             while left != 0 {
                 let at = start + left.trailing_zeros() as usize;
@@ -109,8 +110,8 @@ impl Batch {
     }
 }
 
-impl Sieve {
-    pub fn new(query: &ImageQuery) -> Self {
+impl Pruner {
+    pub fn new(query: ImageQuery) -> Self {
         let kernel = |example, side| Kernel::new(example, &query.metric, side, query.backend);
         let values = query
             .fused
@@ -129,7 +130,6 @@ impl Sieve {
                 .sum()
         });
         Self {
-            query: query.clone(),
             wanted: query
                 .wanted
                 .as_deref()
@@ -140,6 +140,7 @@ impl Sieve {
                 .map(|example| kernel(example, Side::Lower))
                 .collect(),
             masses,
+            query,
         }
     }
 
@@ -147,18 +148,18 @@ impl Sieve {
         &self.query
     }
 
-    /// Leaves in `batch` those of `images` that may reach `floor`.
-    pub fn sift(&self, columns: &dyn Columns, images: &[u32], floor: Rank, batch: &mut Batch) {
-        dispatch!(self.query.backend.level(), simd => self.sift_with(simd, columns, images, floor, batch));
+    /// Leaves in `batch` those of `images` that may reach `threshold`.
+    pub fn prune(&self, columns: &dyn Columns, images: &[u32], threshold: Rank, batch: &mut Batch) {
+        dispatch!(self.query.backend.level(), simd => self.prune_with(simd, columns, images, threshold, batch));
     }
 
     #[inline(always)]
-    fn sift_with<S: Simd>(
+    fn prune_with<S: Simd>(
         &self,
         simd: S,
         columns: &dyn Columns,
         images: &[u32],
-        floor: Rank,
+        threshold: Rank,
         batch: &mut Batch,
     ) {
         batch.len = images.len();
@@ -168,7 +169,7 @@ impl Sieve {
         }
         let Some(fused) = &self.query.fused else {
             batch.ties[..images.len()].fill(0.0);
-            return self.sift_regions(simd, columns.column(Part::Record).0, floor, batch);
+            return self.prune_regions(simd, columns.column(Part::Record).0, threshold, batch);
         };
         for source in &mut batch.sources {
             source[..images.len()].fill(1.0);
@@ -179,21 +180,21 @@ impl Sieve {
         {
             let column = columns.column(global::part(source));
             if source == Source::Regions {
-                self.sift_regions(simd, column.0, Rank::of(f32::NEG_INFINITY), batch);
+                self.prune_regions(simd, column.0, Rank::of(f32::NEG_INFINITY), batch);
             } else {
                 self.bound_global(simd, fused, source, column, batch);
             }
             batch.sources[source as usize][..batch.len].copy_from_slice(&batch.scores[..batch.len]);
             self.integrate(simd, fused, batch);
-            batch.retain(simd, floor);
+            batch.retain(simd, threshold);
         }
     }
 
     /// Bounds the region score in `scores`. Each unliked image lowers it further.
     #[inline(always)]
-    fn sift_regions<S: Simd>(&self, simd: S, records: &[u8], floor: Rank, batch: &mut Batch) {
+    fn prune_regions<S: Simd>(&self, simd: S, records: &[u8], threshold: Rank, batch: &mut Batch) {
         let balance = self.query.balance();
-        let has_floor = floor.score > 0.0;
+        let has_threshold = threshold.score > 0.0;
         let (len, padded) = (batch.len, batch.padded_len());
         match &self.wanted {
             Some(kernel) => {
@@ -208,8 +209,8 @@ impl Sieve {
                 .for_each(|score| *score = balance.score(*score, 0.0));
         }
         for kernel in &self.unwanted {
-            if has_floor {
-                batch.retain(simd, floor);
+            if has_threshold {
+                batch.retain(simd, threshold);
             }
             let (len, padded) = (batch.len, batch.padded_len());
             kernel.bound(records, &batch.images[..len], &mut batch.spare[..padded]);
@@ -220,8 +221,8 @@ impl Sieve {
                 *score = score.min(balance.score(wanted, unwanted));
             }
         }
-        if has_floor {
-            batch.retain(simd, floor);
+        if has_threshold {
+            batch.retain(simd, threshold);
         }
     }
 
@@ -307,14 +308,14 @@ impl Sieve {
 #[inline(always)]
 fn likeness<S: Simd>(
     simd: S,
-    example: &GlobalExample,
+    example: &GlobalTarget,
     source: Source,
     (rows, row_len): (&[u8], usize),
     images: &[u32],
     out: &mut [f32],
 ) {
     for (distance, &image) in out.iter_mut().zip(images) {
-        *distance = example.distance(simd, source, &rows[image as usize * row_len..][..row_len]);
+        *distance = example.distance(source, &rows[image as usize * row_len..][..row_len]);
     }
     for block in out.as_chunks_mut::<BLOCK>().0 {
         kernel::decay(simd, f32x16::load_array_ref(simd, block)).store_array(block);
