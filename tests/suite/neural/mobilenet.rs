@@ -15,13 +15,12 @@ fn a_signature_has_512_bytes_of_regions() {
         let region = Region::whole(vec![1.0; descriptor.metric().dimensions()]);
         descriptor.signature(&[region]).unwrap().to_bytes().len()
     };
-    // The least signature has 8 codes, 8 bytes of limits, a place of 12 and a gist of 16.
+    // The least signature has 8 codes, 8 bytes of limits and a place of 12.
     let overhead = length(Descriptor::vectors(
         "least",
         Metric::cosine(8, 1.0).unwrap(),
     )) - 44;
-    let gist = 16;
-    assert_eq!(length(descriptor) - overhead - gist, 512);
+    assert_eq!(length(descriptor) - overhead, 512);
 }
 
 #[test]
