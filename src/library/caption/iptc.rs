@@ -1,43 +1,43 @@
 //! IPTC's Information Interchange Model.
 
-use encoding_rs::{UTF_8, WINDOWS_1252};
-
-use super::{Caption, joined, local_time, tidy};
+use super::fields::Caption;
+use super::text::{joined, local_time, tidy};
+use crate::library::text_file;
 
 /// A record's number and a data set's.
 type Tag = [u8; 2];
 
-const CHARACTER_SET: Tag = [1, 90];
 const OBJECT_NAME: Tag = [2, 5];
 const KEYWORDS: Tag = [2, 25];
 const DATE_CREATED: Tag = [2, 55];
 const TIME_CREATED: Tag = [2, 60];
+const DATE_DIGITISED: Tag = [2, 62];
+const TIME_DIGITISED: Tag = [2, 63];
 const BY_LINE: Tag = [2, 80];
 const CAPTION: Tag = [2, 120];
 
-const DECLARES_UTF_8: &[u8] = b"\x1b%G";
-
+/// The character set that a block declares is not asked for, since it is so often absent or wrong.
 pub(super) fn read(block: &[u8]) -> Caption {
-    let is_utf8 = data_sets(block).any(|set| set == (CHARACTER_SET, DECLARES_UTF_8));
-    let encoding = if is_utf8 { UTF_8 } else { WINDOWS_1252 };
     let texts = |wanted: Tag| {
         let sets = data_sets(block).filter(move |&(tag, _)| tag == wanted);
-        sets.filter_map(|(_, bytes)| tidy(&encoding.decode(bytes).0))
+        sets.filter_map(|(_, bytes)| tidy(&text_file::decode(bytes)))
     };
-    let taken = texts(DATE_CREATED).next().and_then(|date| {
+    let date = |date, time| {
+        let date = texts(date).next()?;
         let day = [date.get(..4)?, date.get(4..6)?, date.get(6..8)?].join("-");
-        let time = texts(TIME_CREATED).next().unwrap_or_default();
+        let time = texts(time).next().unwrap_or_default();
         let clock = || Some([time.get(..2)?, time.get(2..4)?, time.get(4..6)?].join(":"));
         (clock().and_then(|clock| local_time(&format!("{day}T{clock}"))))
             .or_else(|| local_time(day.trim_end_matches("-00")))
-    });
+    };
     Caption {
         keywords: texts(KEYWORDS).collect(),
         title: texts(OBJECT_NAME).next(),
         description: texts(CAPTION).next(),
         creator: joined(texts(BY_LINE)),
-        rating: None,
-        taken,
+        created: date(DATE_CREATED, TIME_CREATED),
+        digitised: date(DATE_DIGITISED, TIME_DIGITISED),
+        ..Caption::default()
     }
 }
 

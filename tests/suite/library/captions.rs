@@ -2,6 +2,8 @@
 
 use image::ImageFormat;
 
+use tantivy_likeness::library::Photo;
+
 use super::album::{Album, bag, picture, subjects, xmp};
 
 /// A JPEG with these marker segments.
@@ -16,10 +18,10 @@ pub fn jpeg(segments: &[(u8, Vec<u8>)]) -> Vec<u8> {
     [&bytes, &plain[2..]].concat()
 }
 
-pub fn xmp_segment(packet: &str) -> (u8, Vec<u8>) {
+pub fn xmp_segment(packet: impl AsRef<[u8]>) -> (u8, Vec<u8>) {
     (
         0xe1,
-        [b"http://ns.adobe.com/xap/1.0/\0", packet.as_bytes()].concat(),
+        [b"http://ns.adobe.com/xap/1.0/\0", packet.as_ref()].concat(),
     )
 }
 
@@ -61,7 +63,7 @@ pub fn exif_segment() -> (u8, Vec<u8>) {
 }
 
 #[test]
-fn each_origin_is_read_and_keywords_are_their_union() {
+fn each_origin_is_read() {
     let properties = [
         bag("dc:subject", &["Heron", "dusk"]),
         bag("lr:hierarchicalSubject", &["Nature|Birds|Heron"]),
@@ -82,7 +84,7 @@ fn each_origin_is_read_and_keywords_are_their_union() {
         "p/all.jpg",
         jpeg(&[
             exif_segment(),
-            xmp_segment(&xmp(&properties.concat())),
+            xmp_segment(xmp(&properties.concat())),
             iptc.clone(),
         ]),
     );
@@ -100,7 +102,6 @@ fn each_origin_is_read_and_keywords_are_their_union() {
             "Birds",
             "Places",
             "Wadden Sea",
-            "café",
             "coast",
             "mud"
         ]
@@ -109,12 +110,17 @@ fn each_origin_is_read_and_keywords_are_their_union() {
         .map(|text| text.as_deref().unwrap());
     assert_eq!(
         texts,
-        ["Grey & still", "Low tide", "Agency", "2019-06-30T18:45:00"]
+        [
+            "Grey & still",
+            "Low tide",
+            "Camera owner",
+            "2019-06-30T18:45:00"
+        ]
     );
     for (filter, expected) in [
         ("Birds", "p/all.jpg"),
         (
-            "title:still description:tide creator:agency rating:>=4",
+            "title:still description:tide creator:owner rating:>=4",
             "p/all.jpg",
         ),
         ("creator:owner rating:2", "p/exif.jpg"),
@@ -125,6 +131,223 @@ fn each_origin_is_read_and_keywords_are_their_union() {
         ("NOT rating:*", "p/iptc.jpg"),
     ] {
         assert_eq!(album.find(filter), expected, "{filter}");
+    }
+}
+
+/// What a library makes of a JPEG with these segments, beside a sidecar if one is given.
+fn read(segments: &[(u8, Vec<u8>)], sidecar: Option<(&str, &[u8])>) -> Photo {
+    let album = Album::new();
+    album.write("p/a.jpg", jpeg(segments));
+    if let Some((name, content)) = sidecar {
+        album.write(format!("p/{name}"), content);
+    }
+    let skipped = album.sync("p").skipped;
+    assert!(skipped.is_empty(), "{skipped:?}");
+    album.photos("").remove(0)
+}
+
+fn photoshop(name: &str, value: &str) -> String {
+    format!(r#"<p:{name} xmlns:p="http://ns.adobe.com/photoshop/1.0/">{value}</p:{name}>"#)
+}
+
+/// The keywords are those that ExifTool 12.57 gives as `MWG:Keywords`, but for the last two cases.
+#[test]
+fn xmp_is_believed_unless_the_iptc_has_changed_since() {
+    // The MD5 of the one record `old`, from `md5sum`.
+    const IN_STEP: u128 = 0x84edfae28a7b4a2e96a16bc782f69e4a;
+    let long = "long ".repeat(14) + "one";
+    let xmp = xmp_segment(subjects(&[&long, "Łódź"]));
+    let noted = |keywords: &[&[u8]], digest: Option<u128>| {
+        let (marker, mut data) = iptc_segment(&Vec::from_iter(keywords.iter().map(|&it| (25, it))));
+        data.resize(data.len().next_multiple_of(2), 0);
+        if let Some(digest) = digest {
+            data.extend([&b"8BIM\x04\x25\0\0\0\0\0\x10"[..], &digest.to_be_bytes()].concat());
+        }
+        (marker, data)
+    };
+    let cut = &long.as_bytes()[..64];
+    for (iptc, expected) in [
+        (noted(&[b"old"], None), [&*long, "Łódź"]),
+        (noted(&[b"old"], Some(IN_STEP)), [&*long, "Łódź"]),
+        (noted(&[cut, b"new"], Some(IN_STEP)), [&*long, "new"]),
+        (noted(&[b"?\xf3d?", b"new"], Some(IN_STEP)), ["Łódź", "new"]),
+        (noted(&[], Some(IN_STEP)), [&*long, "Łódź"]),
+    ] {
+        assert_eq!(read(&[xmp.clone(), iptc], None).keywords, expected);
+    }
+}
+
+#[test]
+fn text_is_read_in_whichever_encoding_it_has() {
+    for text in ["Köln €".as_bytes(), b"K\xf6ln \x80"] {
+        // EXIF's old type of text and its new one.
+        for kind in [2, 129] {
+            let entry = [0x0e, 0x01, kind, 0, text.len() as u8, 0, 0, 0, 26, 0, 0, 0];
+            let exif = [&b"Exif\0\0II*\0\x08\0\0\0\x01\0"[..], &entry, &[0; 4], text].concat();
+            let photo = read(&[(0xe1, exif), iptc_segment(&[(25, text)])], None);
+            assert_eq!(photo.keywords, ["Köln €"]);
+            assert_eq!(photo.description.unwrap(), "Köln €");
+        }
+    }
+    let marked = format!("\u{feff}{}", subjects(&["Łódź"]));
+    let wide = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_be_bytes));
+    assert_eq!(read(&[], Some(("a.xmp", &wide))).keywords, ["Łódź"]);
+}
+
+#[test]
+fn one_bad_byte_or_escape_loses_no_keyword() {
+    let packet = subjects(&["Łódź &amp; more", "a@b"]);
+    let (before, after) = packet.split_once('@').unwrap();
+    for (slip, reading) in [
+        (&b"\xe9"[..], "é"),
+        (b"\0", " "),
+        (b"\x1b", " "),
+        (b" & ", " & "),
+        (b"&nbsp;", "&nbsp;"),
+        (b"&#1;", "&#1;"),
+        (b" < ", " < "),
+        (b"<br>", "<br>"),
+    ] {
+        let packet = [before.as_bytes(), slip, after.as_bytes(), b"\0\xff"].concat();
+        for photo in [
+            read(&[xmp_segment(&packet)], None),
+            read(&[], Some(("a.xmp", &packet))),
+        ] {
+            assert_eq!(photo.keywords, ["Łódź & more", &format!("a{reading}b")]);
+        }
+    }
+}
+
+#[test]
+fn no_damage_around_a_list_of_keywords_loses_it() {
+    let list = bag("dc:subject", &["heron"]);
+    let packet = xmp(&format!(
+        "<xmp:Rating>4</xmp:Rating>{list}<xmp:Label>red</xmp:Label>"
+    ));
+    let start = packet.find(&list).unwrap();
+    // In a namespace's name, a changed letter makes it another namespace.
+    let places =
+        (packet.find("<xmp:Rating").unwrap()..start).chain(start + list.len()..packet.len());
+    let (album, mut random) = (Album::new(), fastrand::Rng::with_seed(2));
+    for at in places.clone() {
+        let mut packet = packet.clone().into_bytes();
+        packet[at] = random.u8(..);
+        album.write(format!("p/{at}.jpg"), jpeg(&[xmp_segment(packet)]));
+    }
+    album.sync("p");
+    assert_eq!(album.photos("keyword:heron").len(), places.count());
+}
+
+#[test]
+fn keywords_are_found_in_every_segment_of_xmp() {
+    let parts = |name: &str, keyword: &str| {
+        let packet = subjects(&[keyword]).into_bytes();
+        [200..packet.len(), 0..200].map(|part| {
+            let [length, offset] = [packet.len(), part.start].map(|it| (it as u32).to_be_bytes());
+            let label = b"http://ns.adobe.com/xmp/extension/\0";
+            (
+                0xe1,
+                [&label[..], name.as_bytes(), &length, &offset, &packet[part]].concat(),
+            )
+        })
+    };
+    let name = "A".repeat(32);
+    let note = format!(
+        r#"<n:HasExtendedXMP xmlns:n="http://ns.adobe.com/xmp/note/">{name}</n:HasExtendedXMP>"#
+    );
+    let main = [xmp(&note), subjects(&["second"])].map(xmp_segment);
+    let segments = [
+        main,
+        parts(&"B".repeat(32), "stale"),
+        parts(&name, "extended"),
+    ];
+    assert_eq!(
+        read(&segments.concat(), None).keywords,
+        ["second", "extended"]
+    );
+}
+
+#[test]
+fn a_programs_own_notes_are_no_keywords() {
+    let paths = [
+        "darktable|format|jpg",
+        "darktable|exported",
+        "Trade|exported",
+    ];
+    let packet = xmp(&[
+        bag(
+            "dc:subject",
+            &[
+                "darktable",
+                "format",
+                "jpg",
+                "exported",
+                "heron",
+                "darktable|changed",
+            ],
+        ),
+        bag("lr:hierarchicalSubject", &paths),
+        bag(
+            "digiKam:TagsList",
+            &["_Digikam_Internal_Tags_/Pick Label None"],
+        ),
+    ]
+    .concat());
+    let photo = read(&[], Some(("a.jpg.xmp", packet.as_bytes())));
+    assert_eq!(photo.keywords, ["exported", "heron", "Trade"]);
+}
+
+#[test]
+fn taken_is_the_cameras_clock_and_other_dates_stand_in() {
+    let original = |date| format!("<exif:DateTimeOriginal>{date}</exif:DateTimeOriginal>");
+    let (saved, created) = (
+        "<xmp:CreateDate>2024</xmp:CreateDate>",
+        photoshop("DateCreated", "2012"),
+    );
+    let camera = "2019-06-30T18:45:00";
+    for (segments, sidecar, expected) in [
+        (vec![exif_segment()], saved.to_owned(), camera),
+        (vec![exif_segment()], created.clone(), camera),
+        (
+            vec![exif_segment()],
+            original("2019-07-01T01:45:00Z"),
+            camera,
+        ),
+        (
+            vec![exif_segment(), xmp_segment(xmp(&original("2001")))],
+            String::new(),
+            camera,
+        ),
+        // A person has corrected the clock.
+        (
+            vec![exif_segment()],
+            original("2019-06-30T19:45:00"),
+            "2019-06-30T19:45:00",
+        ),
+        (vec![xmp_segment(xmp(&created))], saved.to_owned(), "2012"),
+        (
+            vec![iptc_segment(&[(55, b"19870203")])],
+            saved.to_owned(),
+            "1987-02-03",
+        ),
+        (vec![], saved.to_owned(), "2024"),
+    ] {
+        let photo = read(&segments, Some(("a.xmp", xmp(&sidecar).as_bytes())));
+        assert_eq!(photo.taken.unwrap(), expected, "{sidecar}");
+    }
+}
+
+#[test]
+fn a_sidecar_that_is_for_another_file_says_nothing() {
+    for (name, extension, expected) in [
+        ("a.xmp", "CR2", 2.0),
+        ("a.xmp", "JPEG", -1.0),
+        ("a.jpg.xmp", "CR2", -1.0),
+    ] {
+        let sidecar =
+            xmp(&(photoshop("SidecarForExtension", extension) + "<xmp:Rating>-1</xmp:Rating>"));
+        let photo = read(&[exif_segment()], Some((name, sidecar.as_bytes())));
+        assert_eq!(photo.rating, Some(expected));
     }
 }
 

@@ -7,7 +7,7 @@ use super::tiff_kinds::tiff;
 use super::*;
 
 /// Its length is a multiple of four, to fit the helper that writes TIFFs.
-const XMP: &[u8] = br#"<x:xmpmeta xmlns:x="x"><r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description xmlns:d="http://purl.org/dc/elements/1.1/" d:subject="hawk"    /></r:RDF></x:xmpmeta>"#;
+const XMP: &[u8] = br#"<x:xmpmeta xmlns:x="x"><r:RDF xmlns:r="http://www.w3.org/1999/02/22-rdf-syntax-ns#"><r:Description xmlns:d="http://purl.org/dc/elements/1.1/" d:title="hawk"      /></r:RDF></x:xmpmeta>"#;
 const IPTC: &[u8] = b"\x1C\x02\x19\0\x03owl";
 
 /// A little-endian EXIF directory that belongs at offset 8, with its date at offset 26.
@@ -112,7 +112,8 @@ fn all_three_blocks_are_found_in_each_format() {
     let (photos, _) = indexed(&[jpeg(), png(), grey_tiff()]);
     assert_eq!(photos.len(), 3);
     for photo in photos {
-        assert_eq!(photo.keywords, ["hawk", "owl"], "{photo:?}");
+        assert_eq!(photo.keywords, ["owl"], "{photo:?}");
+        assert_eq!(photo.title.unwrap(), "hawk");
         assert_eq!(photo.taken.unwrap(), "2019-06-01T12:00:00");
     }
 }
