@@ -1,8 +1,10 @@
 use std::io;
 use std::path::PathBuf;
 
-use super::file::MODELS_VARIABLE;
 use crate::describe::{BoxError, DescriptorError};
+
+/// Names a folder that is searched for a model's file before any other place.
+pub(super) const MODELS_VARIABLE: &str = "LIKENESS_MODELS";
 
 /// Why a model could not be found, loaded or run. It arrives inside [`DescriptorError::Failed`].
 #[derive(Debug, thiserror::Error)]

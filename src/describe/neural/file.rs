@@ -5,10 +5,7 @@ use std::{env, fs, io};
 
 use ring::digest::{Context, SHA256};
 
-use super::ModelError;
-
-/// Names a folder that is searched for a model's file before any other place.
-pub(super) const MODELS_VARIABLE: &str = "LIKENESS_MODELS";
+use super::error::{MODELS_VARIABLE, ModelError};
 
 /// The SHA-256 of `parts` laid end to end, in hexadecimal.
 pub(super) fn sha256<'a>(parts: impl IntoIterator<Item = &'a [u8]>) -> String {
@@ -42,7 +39,17 @@ pub(super) fn absolute(path: &Path) -> Result<PathBuf, ModelError> {
     })
 }
 
-/// The value of an environment variable, unless it is unset or empty. As in the hub's own clients,
+/// The value of an environment variable, unless it is unset or empty.
+pub(super) fn variable(name: &str) -> Option<String> {
+    env::var(name).ok().filter(|value| !value.is_empty())
+}
+
+/// Whether a variable has one of the values that the hub's own clients take for yes.
+pub(super) fn is_switched_on(name: &str) -> bool {
+    variable(name).is_some_and(|value| ["1", "on", "yes", "true"].contains(&&*value.to_lowercase()))
+}
+
+/// The path in an environment variable, unless it is unset or empty. As in the hub's own clients,
 /// `~` is the home folder, since a Dockerfile or a service's settings leave it unexpanded.
 pub(super) fn folder_variable(name: &str) -> Option<PathBuf> {
     let folder = PathBuf::from(env::var_os(name).filter(|value| !value.is_empty())?);

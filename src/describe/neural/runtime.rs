@@ -1,7 +1,8 @@
 //! When a model is loaded, and on which thread it runs.
 
+use std::sync::mpsc::{Sender, channel};
 use std::sync::{Arc, Mutex, MutexGuard, OnceLock, PoisonError};
-use std::thread;
+use std::{io, thread};
 
 use rten::ThreadPool;
 
@@ -30,28 +31,38 @@ impl<T> Lazy<T> {
     }
 }
 
-/// Pools of one thread each that are not in use.
-static IDLE: Mutex<Vec<Arc<ThreadPool>>> = Mutex::new(Vec::new());
+type Job = Box<dyn FnOnce(&Arc<ThreadPool>) + Send>;
+
+/// The workers that are not in use. There are as many as have ever been needed at once.
+static IDLE: Mutex<Vec<Sender<Job>>> = Mutex::new(Vec::new());
 
 /// Does `work` in a pool of one thread, which it is given, and turns a panic into an error.
 ///
 /// rten spreads over whichever rayon pool it is in, but callers describe one picture a thread. And
 /// a rayon worker that waits for another pool takes up more jobs meanwhile, under any lock that it
-/// holds, so the waiting is left to a plain thread.
-pub(super) fn on_one_thread<T: Send>(
-    work: impl FnOnce(&Arc<ThreadPool>) -> Result<T, BoxError> + Send,
+/// holds, so the caller waits on a channel instead.
+pub(super) fn on_one_thread<T: Send + 'static>(
+    work: impl FnOnce(&Arc<ThreadPool>) -> Result<T, BoxError> + Send + 'static,
 ) -> Result<T, BoxError> {
-    let pool = lock(&IDLE)
-        .pop()
-        .unwrap_or_else(|| Arc::new(ThreadPool::with_num_threads(1)));
-    let outcome = thread::scope(|scope| {
-        let waiter = thread::Builder::new().spawn_scoped(scope, || pool.run(|| work(&pool)))?;
-        waiter
-            .join()
-            .map_err(|_| "the inference library failed on it")?
-    });
-    lock(&IDLE).push(pool);
+    let idle = lock(&IDLE).pop();
+    let worker = idle.map_or_else(start_worker, Ok)?;
+    let (done, outcome) = channel();
+    // A panic ends the worker and closes both channels.
+    let _ = worker.send(Box::new(move |pool| drop(done.send(work(pool)))));
+    let outcome = outcome
+        .recv()
+        .map_err(|_| "the inference library failed on it")?;
+    lock(&IDLE).push(worker);
     outcome
+}
+
+fn start_worker() -> io::Result<Sender<Job>> {
+    let (worker, jobs) = channel::<Job>();
+    thread::Builder::new().spawn(move || {
+        let pool = Arc::new(ThreadPool::with_num_threads(1));
+        pool.run(|| jobs.into_iter().for_each(|job| job(&pool)));
+    })?;
+    Ok(worker)
 }
 
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

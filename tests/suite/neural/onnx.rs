@@ -133,6 +133,68 @@ fn a_descriptor_is_its_models_content_and_settings_but_not_its_path() {
 }
 
 #[test]
+fn external_data_may_have_any_name() {
+    for name in ["weights.pb", "model.bin", "./gain"] {
+        let model = Tiny {
+            external: Some(name),
+            ..TINY
+        };
+        assert_eq!(regions(model, json!({})), regions(TINY, json!({})));
+    }
+}
+
+#[test]
+fn the_preprocessor_fills_in_what_is_left_open_and_only_once() {
+    let folder = tempdir().unwrap();
+    let (model, config) = (
+        folder.path().join("onnx/tiny.onnx"),
+        folder.path().join("preprocessor_config.json"),
+    );
+    fs::create_dir(model.parent().unwrap()).unwrap();
+    TINY.write(&model);
+    let made = || Descriptor::try_from(OnnxSettings::new(&model));
+    let given = |mean: [f32; 3], std: [f32; 3]| -> Descriptor {
+        serde_json::from_value(json!({"name": "onnx", "model": model, "mean": mean, "std": std}))
+            .unwrap()
+    };
+    let before = made().unwrap();
+    for (stated, mean, std) in [
+        (
+            json!({"image_mean": [0.4, 0.5, 0.6], "image_std": 0.5, "rescale_factor": 1.0 / 255.0}),
+            [0.4, 0.5, 0.6],
+            0.5,
+        ),
+        (
+            json!({"do_normalize": false, "image_mean": 0.5, "size": {"shortest_edge": 256}}),
+            [0.0; 3],
+            1.0,
+        ),
+        (
+            json!({"do_rescale": false, "image_mean": 127.5, "image_std": 63.75}),
+            [0.5; 3],
+            0.25,
+        ),
+    ] {
+        fs::write(&config, stated.to_string()).unwrap();
+        assert_eq!(made().unwrap(), given(mean, [std; 3]));
+        assert_eq!(before, given([0.485, 0.456, 0.406], [0.229, 0.224, 0.225]));
+    }
+    for unusable in ["{", r#"{"do_flip_channel_order": true}"#] {
+        fs::write(&config, unusable).unwrap();
+        assert!(
+            made()
+                .unwrap_err()
+                .to_string()
+                .contains("preprocessor_config.json")
+        );
+        assert_eq!(
+            serde_json::from_value::<Descriptor>(json!(before)).unwrap(),
+            before
+        );
+    }
+}
+
+#[test]
 fn stored_settings_need_the_model_only_to_describe() {
     let (made, folder) = descriptor(TINY, json!({}));
     let (made, path) = (made.unwrap(), folder.path().join("tiny.onnx"));
@@ -214,11 +276,11 @@ fn bad_settings_and_models_are_refused_with_the_cause() {
         ),
         (
             Tiny {
-                external: Some("./gain"),
+                external: Some("../gain"),
                 ..TINY
             },
             json!({}),
-            "not in the same folder",
+            "outside its folder",
         ),
     ] {
         let error = descriptor(model, settings).0.unwrap_err();

@@ -25,6 +25,7 @@ use crate::signature::{Metric, Region};
 
 const WEIGHTS: HubFile = HubFile {
     repository: "timm/mobilenetv3_small_100.lamb_in1k",
+    commit: "76b303ec28c466e9df37f4745dfb7aef20ab87ae",
     name: "model.safetensors",
     len: 10_241_912,
     sha256: "46d2c063b18125884c48937afa4c49e18128869e52e8db96df48bf0a4d7ff697",
@@ -119,14 +120,14 @@ pub(crate) struct Mobilenet {
 }
 
 struct Model {
-    network: Network,
+    network: Arc<Network>,
     projection: Projection,
 }
 
 impl Model {
     fn load(weights: &[u8]) -> Result<Self, BoxError> {
         Ok(Self {
-            network: Network::load(weights)?,
+            network: Network::load(weights)?.into(),
             projection: Projection::decode(PROJECTION, FEATURES, DIMENSIONS)
                 .ok_or("the projection has another shape")?,
         })
@@ -170,9 +171,9 @@ impl Mobilenet {
 
     /// The regions of `picture`, each with its [`FEATURES`], and the logits of its classes.
     pub fn unprojected(&self, picture: &Picture) -> Result<(Segmentation, Vec<f32>), BoxError> {
-        let network = &self.model(&|_| ())?.network;
+        let network = Arc::clone(&self.model(&|_| ())?.network);
         let (near, distant) = (pixels(picture, CELLS)?, pixels(picture, DISTANT_CELLS)?);
-        on_one_thread(|_| {
+        on_one_thread(move |_| {
             let mut segmentation =
                 regions::of_map(network.run(&near).view(), CHANNELS[0], CLUSTERS);
             let whole = &mut segmentation

@@ -3,6 +3,7 @@
 mod cubic;
 mod graph;
 mod output;
+mod preprocessor;
 mod session;
 
 use std::path::{Path, PathBuf};
@@ -11,8 +12,9 @@ use std::sync::Arc;
 use serde::{Deserialize, Deserializer, Serialize};
 
 use self::graph::Graph;
-use self::session::Session;
-use super::input::{IMAGENET_MEAN, IMAGENET_STD, normalised};
+use self::preprocessor::Preprocessor;
+use self::session::{DEFAULT_SIZE, LONGEST_SIDE, Session};
+use super::input::normalised;
 use super::runtime::Lazy;
 use super::{ModelError, file, regions};
 use crate::describe::{
@@ -21,10 +23,11 @@ use crate::describe::{
 use crate::picture::Picture;
 use crate::signature::{Metric, SignatureError};
 
-const LONGEST_SIDE: u32 = 2048;
+/// A `mean` or `std` that is left open.
+const OPEN: [f32; 3] = [f32::NAN; 3];
 
-/// The settings of `onnx`. Those that are left open are read from the model when the descriptor is
-/// made, and an index records them all.
+/// The settings of `onnx`. Those that are left open are read from the model, and from a
+/// `preprocessor_config.json` beside it, when the descriptor is made. An index records them all.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 #[cfg_attr(feature = "schema", derive(schemars::JsonSchema))]
 #[serde(deny_unknown_fields)]
@@ -32,16 +35,17 @@ pub struct OnnxSettings {
     /// The model's file. Moving it does not make another descriptor.
     pub model: PathBuf,
     /// The width and height that a picture is stretched to. The default is the size that the model
-    /// demands, or else 224. In JSON, one number is a square.
+    /// demands, or else the preprocessor's, or else 224. In JSON, one number is a square.
     #[serde(default, deserialize_with = "sides")]
     #[cfg_attr(feature = "schema", schemars(with = "Option<Size>"))]
     pub size: Option<[u32; 2]>,
-    /// What is subtracted from red, green and blue, on a scale of 0 to 1. The default is ImageNet's.
-    #[serde(default = "default_mean", with = "decimal")]
+    /// What is subtracted from red, green and blue, on a scale of 0 to 1. The default is the
+    /// preprocessor's, or else ImageNet's. In Rust, NaN asks for the default.
+    #[serde(default = "open", skip_serializing_if = "is_open", with = "decimal")]
     #[cfg_attr(feature = "schema", schemars(with = "[decimal::Decimal; 3]"))]
     pub mean: [f32; 3],
-    /// What they are then divided by. The default is ImageNet's.
-    #[serde(default = "default_std", with = "decimal")]
+    /// What they are then divided by, with the same defaults.
+    #[serde(default = "open", skip_serializing_if = "is_open", with = "decimal")]
     #[cfg_attr(feature = "schema", schemars(with = "[decimal::Decimal; 3]"))]
     pub std: [f32; 3],
     /// The name of the output to use. The default is the first.
@@ -73,12 +77,12 @@ fn sides<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Option<[u32; 2]>,
     }))
 }
 
-fn default_mean() -> [f32; 3] {
-    IMAGENET_MEAN
+fn open() -> [f32; 3] {
+    OPEN
 }
 
-fn default_std() -> [f32; 3] {
-    IMAGENET_STD
+fn is_open(values: &[f32; 3]) -> bool {
+    values.iter().all(|value| value.is_nan())
 }
 
 impl OnnxSettings {
@@ -87,8 +91,8 @@ impl OnnxSettings {
         Self {
             model: model.into(),
             size: None,
-            mean: IMAGENET_MEAN,
-            std: IMAGENET_STD,
+            mean: OPEN,
+            std: OPEN,
             output: None,
             regions: None,
             dimensions: None,
@@ -121,6 +125,26 @@ impl OnnxSettings {
         Err(DescriptorError::Setting { name, expected })
     }
 
+    /// Fills in an open normalisation, and gives the size for a model that demands none. Settings
+    /// that an index recorded leave nothing open, so the file never changes their signatures.
+    fn consult_preprocessor(&mut self) -> Result<[u32; 2], ModelError> {
+        let is_any_open = is_open(&self.mean) || is_open(&self.std);
+        if !is_any_open && self.size.is_some() {
+            return Ok(DEFAULT_SIZE);
+        }
+        let preprocessor = Preprocessor::of(&self.model)?;
+        if is_any_open {
+            let [mean, std] = preprocessor.normalisation()?;
+            self.mean = if is_open(&self.mean) { mean } else { self.mean };
+            self.std = if is_open(&self.std) { std } else { self.std };
+        }
+        let is_usable = |size: &[u32; 2]| size.iter().all(|side| (1..=LONGEST_SIDE).contains(side));
+        Ok(preprocessor
+            .size()
+            .filter(is_usable)
+            .unwrap_or(DEFAULT_SIZE))
+    }
+
     fn is_complete(&self) -> bool {
         self.size.is_some()
             && self.output.is_some()
@@ -130,7 +154,7 @@ impl OnnxSettings {
     }
 
     /// Loads the model, which must have the recorded hash if there is one. Also gives its hash.
-    fn load(&self) -> Result<(Session, String), ModelError> {
+    fn load(&self, usual_size: [u32; 2]) -> Result<(Session, String), ModelError> {
         let (sha256, graph) = match &self.sha256 {
             None => Graph::read(&self.model)?,
             Some(sha256) => {
@@ -142,13 +166,13 @@ impl OnnxSettings {
                 )
             }
         };
-        let session = Session::new(graph, self.size, self.output.as_deref());
+        let session = Session::new(graph, self.size, usual_size, self.output.as_deref());
         Ok((session.map_err(|cause| self.unusable(cause))?, sha256))
     }
 
     /// Fills in what was left open, by running the model once.
-    fn complete(&mut self) -> Result<Session, ModelError> {
-        let (session, sha256) = self.load()?;
+    fn complete(&mut self, usual_size: [u32; 2]) -> Result<Session, ModelError> {
+        let (session, sha256) = self.load(usual_size)?;
         let features = session
             .run(session.blank())
             .map_err(|cause| self.unusable(cause))?;
@@ -193,9 +217,12 @@ impl Settings for OnnxSettings {
     }
 
     fn into_descriptor(mut self) -> Result<Descriptor, DescriptorError> {
-        self.check()?;
         self.model = file::absolute(&self.model)?;
-        let session = (!self.is_complete()).then(|| self.complete()).transpose()?;
+        let usual_size = self.consult_preprocessor()?;
+        self.check()?;
+        let session = (!self.is_complete())
+            .then(|| self.complete(usual_size))
+            .transpose()?;
         Ok(Descriptor::from_settings(&self)?.with_code(self.code(session)))
     }
 }
@@ -216,7 +243,7 @@ struct Onnx {
 
 impl Onnx {
     fn session(&self) -> Result<&Session, ModelError> {
-        self.session.get(|| Ok(self.settings.load()?.0))
+        self.session.get(|| Ok(self.settings.load(DEFAULT_SIZE)?.0))
     }
 }
 

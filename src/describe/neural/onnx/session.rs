@@ -1,20 +1,23 @@
 //! A loaded model, with its input, its output and the size of its pictures chosen.
 
+use std::sync::Arc;
+
 use ndarray::{Array3, ArrayD, Axis};
 use rten::{Model, RunOptions, Value};
 use rten_onnx::onnx::{DataType, GraphProto, ModelProto};
 use rten_tensor::{Layout, Tensor};
 
+use super::cubic;
 use super::graph::Graph;
 use super::output::Features;
-use super::{LONGEST_SIDE, cubic};
 use crate::describe::BoxError;
 use crate::describe::neural::runtime::on_one_thread;
 
-const DEFAULT_SIDE: u32 = 224;
+pub(super) const LONGEST_SIDE: u32 = 2048;
+pub(super) const DEFAULT_SIZE: [u32; 2] = [224; 2];
 
 pub(super) struct Session {
-    model: Model,
+    model: Arc<Model>,
     input: Input,
     output: String,
 }
@@ -27,22 +30,27 @@ struct Input {
 }
 
 impl Session {
+    /// Without a `size`, pictures get the one that the model demands, or else the `usual` one.
     pub fn new(
         mut graph: Graph,
         size: Option<[u32; 2]>,
+        usual: [u32; 2],
         output: Option<&str>,
     ) -> Result<Self, BoxError> {
         let mut proto = ModelProto::parse_buf(&graph.bytes)?;
         let nodes = proto.graph.as_mut().ok_or("it has no graph")?;
-        let (input, output) = (Input::of(nodes, size)?, choose_output(nodes, output)?);
+        let (input, output) = (
+            Input::of(nodes, size, usual)?,
+            choose_output(nodes, output)?,
+        );
         if nodes.node.iter().any(cubic::is_cubic_resize) {
-            let model = graph.clone().into_model(false)?;
+            let model = Arc::new(graph.clone().into_model(false)?);
             cubic::replace_resizes(nodes, |name| input.run(&model, input.blank(), name))?;
             graph.bytes = proto.write_buf()?;
         }
         drop(proto);
         // Loading runs the constant parts of the graph.
-        let model = on_one_thread(|_| graph.into_model(true))?;
+        let model = Arc::new(on_one_thread(|_| graph.into_model(true))?);
         Ok(Self {
             model,
             input,
@@ -74,7 +82,7 @@ impl Session {
 
 impl Input {
     /// The first input with four axes, one of them for three colours.
-    fn of(graph: &GraphProto, asked: Option<[u32; 2]>) -> Result<Self, BoxError> {
+    fn of(graph: &GraphProto, asked: Option<[u32; 2]>, usual: [u32; 2]) -> Result<Self, BoxError> {
         // Old models list their weights as inputs too.
         let is_weight = |name| graph.initializer.iter().any(|weight| &weight.name == name);
         let mut inputs = graph
@@ -108,7 +116,7 @@ impl Input {
                 format!("its input `{name}` is not float32; export the model with that").into(),
             );
         }
-        let mut size = asked.unwrap_or([DEFAULT_SIDE; 2]);
+        let mut size = asked.unwrap_or(usual);
         for ((side, demanded), axis) in size.iter_mut().zip(demanded).zip(["width", "height"]) {
             match demanded {
                 Some(length) if length > LONGEST_SIDE.into() => {
@@ -139,7 +147,12 @@ impl Input {
     }
 
     /// The value of this name that `model` computes from `pixels`.
-    fn run(&self, model: &Model, pixels: Array3<f32>, name: &str) -> Result<ArrayD<f32>, BoxError> {
+    fn run(
+        &self,
+        model: &Arc<Model>,
+        pixels: Array3<f32>,
+        name: &str,
+    ) -> Result<ArrayD<f32>, BoxError> {
         let axes = if self.has_channels_last {
             [0, 1, 2]
         } else {
@@ -151,7 +164,8 @@ impl Input {
             vec![(model.node_id(&self.name)?, batch.into())],
             [model.node_id(name)?],
         );
-        let [value] = on_one_thread(|pool| {
+        let model = Arc::clone(model);
+        let [value] = on_one_thread(move |pool| {
             let options = RunOptions::default().with_thread_pool(Some(pool.clone()));
             Ok(model.run_n(inputs, outputs, Some(options))?)
         })?;
