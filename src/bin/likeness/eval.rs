@@ -143,24 +143,5 @@ fn print(out: &mut impl Write, report: &Report) -> io::Result<()> {
     }
 
     let line = |(name, figure)| writeln!(out, "{name:32}{figure:.3}");
-    totals(report).into_iter().try_for_each(line)
-}
-
-/// The figures over all queries, each with its name.
-pub fn totals(report: &Report) -> Vec<(String, f64)> {
-    let (cutoff, overall) = (report.cutoff, &report.overall);
-    let mut totals = vec![
-        (format!("P@{cutoff}"), overall.precision),
-        ("mAP".to_owned(), overall.mean_average_precision),
-        ("N-S".to_owned(), overall.ns_score),
-        ("Its own first hit".to_owned(), report.self_first),
-    ];
-    if let Some(figure) = report.white_ground_precision {
-        totals.push((format!("P@{cutoff} on a white ground"), figure));
-    }
-    if let Some(feedback) = report.feedback {
-        totals.push((format!("Next {cutoff}, without feedback"), feedback.without));
-        totals.push((format!("Next {cutoff}, with feedback"), feedback.with));
-    }
-    totals
+    sheet::totals(report).into_iter().try_for_each(line)
 }

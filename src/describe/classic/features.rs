@@ -5,17 +5,18 @@ use std::iter::zip;
 
 use ndarray::{Array2, Axis};
 
-use super::ClassicSettings;
+use super::pyramid::Pyramid;
 use super::regions::MOST;
+use super::settings::ClassicSettings;
 use crate::vision::morphology::{dilate, erode};
-use crate::vision::wavelet::{Subbands, transform};
 
 /// The dilation, erosion and gradient of Y, I and Q.
 pub(super) const COLOR_DIMENSIONS: usize = 9;
 /// Those, then the energy of the ten subbands from coarse to fine: (3.13).
 pub(super) const DIMENSIONS: usize = COLOR_DIMENSIONS + 10;
 
-/// The mean and standard deviation of each dimension over the regions of the training photos.
+/// The mean and standard deviation of each dimension over the regions of the training photos, under
+/// the default settings.
 #[rustfmt::skip]
 const NORMS: [(f32, f32); DIMENSIONS] = [
     (0.6245, 0.2213), (0.0637, 0.1027), (0.0102, 0.0382),
@@ -26,34 +27,6 @@ const NORMS: [(f32, f32); DIMENSIONS] = [
     (-7.8288, 0.1749), (-7.8084, 0.1748), (-7.9707, 0.1185),
     (-7.9302, 0.1388), (-7.9208, 0.1410), (-8.0576, 0.0752),
 ];
-
-/// Three levels of the wavelet transform of one channel.
-pub(super) struct Pyramid {
-    /// Levels 3, 2 and 1.
-    pub levels: [Subbands; 3],
-}
-
-impl Pyramid {
-    pub fn new(plane: &Array2<f32>) -> Self {
-        let first = transform(plane);
-        let second = transform(&first.ll);
-        Self {
-            levels: [transform(&second.ll), second, first],
-        }
-    }
-
-    /// The LL band, whose coefficients are the cells.
-    pub fn low(&self) -> &Array2<f32> {
-        &self.levels[0].ll
-    }
-
-    /// The ten subbands, each with the side of the square of its coefficients under one cell.
-    fn subbands(&self) -> impl Iterator<Item = (&Array2<f32>, usize)> {
-        let details = zip(&self.levels, [1, 2, 4])
-            .flat_map(|(level, side)| level.details().map(|band| (band, side)));
-        [(self.low(), 1)].into_iter().chain(details)
-    }
-}
 
 /// The feature vector of each label, before any scaling.
 pub(super) fn measure(

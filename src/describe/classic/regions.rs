@@ -4,7 +4,7 @@ use std::iter::zip;
 
 use ndarray::{Array2, ArrayView1};
 
-use super::features::Pyramid;
+use super::pyramid::Pyramid;
 use crate::vision::kmeans::Clusters;
 
 /// The least K that is tried.

@@ -28,7 +28,7 @@ pub fn eval(report: &Report) -> Content {
                 p.hint { "The mean over all queries, and each class behind it." }
             }
             section {
-                (figures("All queries", &crate::eval::totals(report)))
+                (figures("All queries", &totals(report)))
                 @if !edits.is_empty() { (figures("An edited copy finds its source first", &edits)) }
             }
         }
@@ -61,4 +61,23 @@ fn figures(heading: &str, rows: &[(String, f64)]) -> Markup {
             @for (name, figure) in rows { tr { th { (name) } td { (format!("{figure:.3}")) } } }
         }
     }
+}
+
+/// The figures over all queries, each with its name.
+pub fn totals(report: &Report) -> Vec<(String, f64)> {
+    let (cutoff, overall) = (report.cutoff, &report.overall);
+    let mut totals = vec![
+        (format!("P@{cutoff}"), overall.precision),
+        ("mAP".to_owned(), overall.mean_average_precision),
+        ("N-S".to_owned(), overall.ns_score),
+        ("Its own first hit".to_owned(), report.self_first),
+    ];
+    if let Some(figure) = report.white_ground_precision {
+        totals.push((format!("P@{cutoff} on a white ground"), figure));
+    }
+    if let Some(feedback) = report.feedback {
+        totals.push((format!("Next {cutoff}, without feedback"), feedback.without));
+        totals.push((format!("Next {cutoff}, with feedback"), feedback.with));
+    }
+    totals
 }

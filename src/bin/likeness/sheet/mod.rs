@@ -15,7 +15,7 @@ use clap::builder::{PathBufValueParser, TypedValueParser};
 use maud::{Markup, PreEscaped, html};
 
 pub use self::duplicates::duplicates;
-pub use self::eval::eval;
+pub use self::eval::{eval, totals};
 pub use self::search::search;
 
 /// How every sheet starts. A file that starts otherwise is never replaced.
