@@ -18,7 +18,6 @@ pub(super) struct IndexedFile {
     pub stamp: Stamp,
     pub inode: u64,
     pub content: u64,
-    #[expect(dead_code, reason = "nothing reads it yet")]
     pub arrived: u64,
     pub surroundings: u64,
     /// The mark of each row.
@@ -31,6 +30,10 @@ pub(super) struct IndexedFile {
 impl IndexedFile {
     pub fn id(&self) -> u64 {
         record::id(&self.location, self.volume)
+    }
+
+    pub fn has_row_from(&self, table: u32) -> bool {
+        (self.rows.iter()).any(|&mark| record::Row::table_of(mark) == table)
     }
 }
 

@@ -272,12 +272,19 @@ fn field(schema: &Schema, name: &str) -> Field {
     field.expect("the schema is the library's own")
 }
 
-/// A code such as `0012` is a number too, for comparisons, and an ISO date is a date.
+/// A code such as `0012` or `1.10` is a number too, for comparisons, and an ISO date is a date.
 fn searchable(cell: Value) -> OwnedValue {
     match cell {
         Value::Array(cells) => OwnedValue::Array(cells.into_iter().map(searchable).collect()),
         Value::String(text) => {
-            let number = text.parse().ok().map(OwnedValue::I64);
+            let is_plain = text
+                .bytes()
+                .all(|byte| byte.is_ascii_digit() || byte == b'.');
+            let fraction = text
+                .parse()
+                .ok()
+                .filter(|n: &f64| is_plain && text.contains('.') && n.is_finite());
+            let number = (text.parse().ok().map(OwnedValue::I64)).or(fraction.map(OwnedValue::F64));
             let date = Period::parse(&text).map(|period| OwnedValue::Date(period.start()));
             let readings = number.or(date).into_iter();
             OwnedValue::Array(readings.chain([OwnedValue::Str(text)]).collect())

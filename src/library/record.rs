@@ -42,7 +42,7 @@ pub(super) struct Record {
     pub embedded: Caption,
     #[serde(default, skip_serializing_if = "Caption::is_empty")]
     pub sidecar: Caption,
-    /// At most one from each metadata file. The last has the say.
+    /// Their keywords add up, and in other columns the last has the say.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub rows: Vec<Row>,
 }
@@ -51,8 +51,8 @@ fn first_version() -> u32 {
     1
 }
 
-/// Values by the name of their column. A table shares them with the rows that it gives out.
-pub(super) type Cells = Arc<Vec<(Arc<str>, Value)>>;
+/// Values by the name of their column.
+type Cells = Vec<(Arc<str>, Value)>;
 
 /// The cells that one metadata file has for a photo.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -74,6 +74,13 @@ impl Row {
     /// What a fast field holds of the row, so that a sync sees a change without loading records.
     pub fn mark(&self) -> u64 {
         u64::from(self.table) << 32 | u64::from(self.hash)
+    }
+
+    /// Whether this row, which was stored, has the cells of one that was just read.
+    pub fn is_same(&self, fresh: &Self) -> bool {
+        let stored =
+            serde_json::to_vec(fresh).and_then(|json| serde_json::from_slice::<Self>(&json));
+        self == fresh || stored.is_ok_and(|stored| *self == stored)
     }
 
     pub fn table_of(mark: u64) -> u32 {
@@ -125,10 +132,15 @@ impl Record {
 
     /// What all origins say together, and the metadata files' other columns.
     pub fn labels(&self) -> (Caption, BTreeMap<String, Value>) {
-        let cells = self.rows.iter().flat_map(|row| &*row.cells);
-        let mut columns = cells
-            .map(|(name, cell)| (name.to_string(), cell.clone()))
-            .collect();
+        let mut columns = BTreeMap::<_, Value>::new();
+        for (name, cell) in self.rows.iter().flat_map(|row| &row.cells) {
+            match (columns.entry(name.to_string()).or_default(), cell) {
+                (Value::Array(all), Value::Array(more)) if &**name == "keywords" => {
+                    all.extend_from_slice(more);
+                }
+                (known, _) => known.clone_from(cell),
+            }
+        }
         let listed = Caption::take_from(&mut columns);
         let caption = Caption::combined(listed, &self.sidecar, &self.embedded);
         (caption, columns)

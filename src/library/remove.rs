@@ -8,7 +8,7 @@ use super::record::Row;
 use super::skipped::Failures;
 use super::state::Root;
 use super::writer::Writer;
-use super::{Library, LibraryError};
+use super::{Library, LibraryError, table};
 
 impl Library {
     /// Forgets the photos, folders and metadata files at or under these paths, which need not be
@@ -66,12 +66,15 @@ impl Library {
             {
                 writer.edit(&searcher, entry, |record| {
                     record.rows.retain(|row| tables.contains(&row.table));
+                    Ok(())
                 })?;
             }
         }
         let mut failures = Failures::load(&self.path);
         failures.forget(|location, _| is_target(location));
         failures.save(&self.path)?;
+        writer.commit()?;
+        table::sweep(&self.path, &writer.state).map_err(LibraryError::io(&self.path))?;
         writer.finish()?;
         Ok(removed)
     }

@@ -76,6 +76,10 @@ impl Failures {
         (self.files.iter()).filter_map(|(location, failure)| failure.skipped(location))
     }
 
+    pub fn files(&self) -> impl Iterator<Item = &Location> {
+        self.files.keys()
+    }
+
     pub fn insert(&mut self, location: Location, failure: Failure) {
         self.files.insert(location, failure);
         self.has_changes = true;

@@ -49,6 +49,7 @@ pub(super) enum Origin {
     Link,
 }
 
+/// A metadata file.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub(super) struct Table {
     pub number: u32,
@@ -57,9 +58,20 @@ pub(super) struct Table {
     pub key: Option<String>,
     /// The folders that it was named with. A file name is looked for only there.
     pub folders: BTreeSet<Location>,
-    /// Its size and time when a sync last applied all of it.
+    /// Its stamp when a sync last applied all of it.
     pub stamp: Option<Stamp>,
+    /// Whether its rows have been given out since photos last changed.
+    #[serde(default)]
+    pub is_settled: bool,
     pub columns: BTreeMap<String, ColumnKind>,
+}
+
+impl Table {
+    /// Whether it lies inside `root` or beside it, and so may be on its drive.
+    pub fn is_near(&self, root: &Root) -> bool {
+        root.location.contains(&self.location)
+            || (self.location.parent()).is_some_and(|folder| folder.contains(&root.location))
+    }
 }
 
 impl State {
@@ -88,6 +100,43 @@ impl State {
             }
         }
         owners
+    }
+
+    /// Puts the metadata file at `location` last, where it has the say. A known one that has gone, and
+    /// had the size and time of this, has been renamed.
+    pub fn name_table(&mut self, location: Location) -> &mut Table {
+        let facts = |stamp: Option<Stamp>| stamp.map(|stamp| (stamp.size, stamp.modified));
+        let now = facts(Stamp::at(&location.path()));
+        let is_renamed = |table: &Table| {
+            now.is_some() && facts(table.stamp) == now && !table.location.path().exists()
+        };
+        let known = self
+            .tables
+            .iter()
+            .position(|table| table.location == location);
+        let table = match known.or_else(|| self.tables.iter().position(is_renamed)) {
+            Some(known) => Table {
+                location,
+                stamp: None,
+                ..self.tables.remove(known)
+            },
+            None => Table {
+                number: (self.tables.iter().map(|table| table.number + 1).max()).unwrap_or(0),
+                location,
+                key: None,
+                folders: BTreeSet::new(),
+                stamp: None,
+                is_settled: false,
+                columns: BTreeMap::new(),
+            },
+        };
+        self.tables.push_mut(table)
+    }
+
+    /// Whether another drive has taken the place of `root`, and may have brought its own `table`.
+    pub fn is_foreign(&self, table: &Table, root: &Root) -> bool {
+        let is_in_its_place = |other: &Root| !other.is_absent && other.location == root.location;
+        root.is_absent && table.is_near(root) && self.roots.iter().any(is_in_its_place)
     }
 
     /// The folders that have been named, sorted and each once.

@@ -92,10 +92,10 @@ impl<'a> Writer<'a> {
         &mut self,
         searcher: &Searcher,
         entry: &IndexedFile,
-        edit: impl FnOnce(&mut Record),
+        edit: impl FnOnce(&mut Record) -> Result<(), LibraryError>,
     ) -> Result<(), LibraryError> {
         let mut record = self.library.record(searcher, entry.address)?;
-        edit(&mut record);
+        edit(&mut record)?;
         let signatures = self.library.signatures(searcher, entry.address)?;
         self.delete(entry.id());
         self.add(&record, &signatures)

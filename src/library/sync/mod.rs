@@ -30,12 +30,13 @@ use self::plan::{Fate, Survey};
 use self::read::Reader;
 pub use self::report::{Absence, AbsentFolder, Event, Summary};
 use self::scope::Scope;
-use self::tables::{Named, Tables};
+use self::tables::Tables;
 use self::walk::{Listing, Walk};
 use self::work::Work;
 use super::copies::Copies;
 use super::entries::IndexedFile;
 use super::skipped::Failures;
+use super::table::Rows;
 use super::writer::Writer;
 use super::{Library, LibraryError};
 
@@ -79,7 +80,6 @@ impl Work<'_> {
     fn sync(&mut self) -> Result<Option<()>, LibraryError> {
         let (mut searcher, mut entries) = self.writer.entries()?;
         let scope = Scope::new(self.options, &self.writer.state, &entries)?;
-        let named = Named::read(self.options, &self.writer.state)?;
         let Some(mut listing) = self.list(&scope)? else {
             return Ok(None);
         };
@@ -88,13 +88,21 @@ impl Work<'_> {
         let mut drives = Drives::survey(state, &entries);
         drives.extend(&scope, &listing);
         let relocations = relocation::find(&drives, &scope, &entries, &listing.files);
-        for relocation in &relocations {
-            if relocation.carry_over(&mut drives, state) {
-                let excludes = Excludes::new(&state.excludes)?;
-                listing
-                    .files
-                    .retain(|file| !excludes.covers(&file.location));
-            }
+        if relocation::carry_over(&relocations, &mut drives, state) {
+            let excludes = Excludes::new(&state.excludes)?;
+            (listing.files).retain(|file| !excludes.covers(&file.location));
+        }
+        // The photos of a drive that returns may have missed the edits of a table.
+        if state
+            .roots
+            .iter()
+            .zip(&drives.roots)
+            .any(|(then, now)| then.is_absent && !now.is_absent)
+        {
+            state
+                .tables
+                .iter_mut()
+                .for_each(|table| (table.stamp, table.is_settled) = (None, false));
         }
         state.roots.clone_from(&drives.roots);
 
@@ -105,20 +113,20 @@ impl Work<'_> {
             drives: &drives,
             relocations: &relocations,
         };
-        let Some(tables) = self.update(&survey, &searcher, named)? else {
+        let Some(tables) = self.update(&survey, &searcher)? else {
             return Ok(None);
         };
+        self.forget_failures(&scope, &listing);
         self.commit()?;
         if self.library.searcher().generation() != searcher.generation() {
             drop(entries);
             (searcher, entries) = self.writer.entries()?;
         }
-        if !tables.is_empty() && self.apply(tables, &searcher, &entries)?.is_none() {
+        if !tables.is_empty() && self.apply(tables, &drives, &searcher, &entries)?.is_none() {
             return Ok(None);
         }
         self.summary.absent = drives.settle(&scope, &mut self.writer.state, &entries);
         self.report_blind_spots(&scope, &listing, &entries);
-        self.forget_failures(&scope, &listing);
         Ok(Some(()))
     }
 
@@ -144,31 +152,19 @@ impl Work<'_> {
         &mut self,
         survey: &Survey,
         searcher: &Searcher,
-        named: Option<Named>,
-    ) -> Result<Option<Tables>, LibraryError> {
+    ) -> Result<Option<Vec<Rows>>, LibraryError> {
         let Survey {
             entries, drives, ..
         } = *survey;
         let (jobs, fates) = survey.plan(&self.failures, &mut self.summary);
         let has_changes = !jobs.is_empty() || fates.contains(&Fate::Gone);
         let on_skipped = |table| (self.on_event)(Event::Skipped(table));
-        let tables = Tables::load(
-            named,
-            survey.scope,
-            has_changes,
-            &mut self.writer.state,
-            on_skipped,
-        );
+        let (asked, state) = ((self.options, survey.scope), &mut self.writer.state);
+        let mut tables = Tables::open(self.library, asked, has_changes, state, on_skipped)?;
+        tables.prepare((self.library, searcher), survey, (&jobs, &fates))?;
         if !has_changes {
-            return Ok(Some(tables));
+            return Ok(Some(tables.open));
         }
-        // A first join, of the pictures that there will be if none fails, saves writing each twice.
-        let pictures = if tables.is_empty() {
-            Vec::new()
-        } else {
-            survey.pictures(&fates)
-        };
-        let rows = tables.join(&self.writer.state, pictures, &mut Summary::default());
         let mut moves = Moves::new(entries, &fates);
         let reader = Reader {
             library: self.library,
@@ -177,14 +173,14 @@ impl Work<'_> {
             copies: &Copies::default(),
             drives,
         };
-        self.run(&jobs, &reader, &mut moves, &rows)?;
+        self.run(&jobs, &reader, &mut moves, &tables)?;
         if self.options.is_cancelled() {
             return Ok(None);
         }
         for entry in moves.deleted() {
             self.delete(entries[entry].id());
         }
-        Ok(Some(tables))
+        Ok(Some(tables.open))
     }
 
     /// Adds the folders that are not roots to the absent ones.

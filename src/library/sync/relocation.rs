@@ -114,33 +114,44 @@ fn likely_places(
     places.filter(|place| place != from).collect()
 }
 
-impl Relocation {
-    /// Gives the new place what the old one had: its globs, its metadata files and, unless it is
-    /// inside another, a root. It says whether there were globs.
-    pub fn carry_over(&self, drives: &mut Drives, state: &mut State) -> bool {
-        let from = drives.roots[self.root].location.clone();
-        for table in &mut state.tables {
-            let folders = table
-                .folders
-                .iter()
-                .filter_map(|folder| folder.moved(&from, &self.to));
-            table.folders.extend(Vec::from_iter(folders));
-            let moved = table.location.moved(&from, &self.to);
-            if let Some(moved) =
-                moved.filter(|moved| moved.path().is_file() && !table.location.path().exists())
-            {
+/// Gives each new place what the old one had: its globs, its metadata files and, unless it is inside
+/// another, a root. It says whether there were globs.
+pub(super) fn carry_over(
+    relocations: &[Relocation],
+    drives: &mut Drives,
+    state: &mut State,
+) -> bool {
+    let (tables, excludes) = (state.tables.clone(), state.excludes.clone());
+    for Relocation {
+        root,
+        to,
+        is_itself,
+    } in relocations
+    {
+        let from = drives.roots[*root].location.clone();
+        for (table, old) in state.tables.iter_mut().zip(&tables) {
+            (table.folders).extend(
+                old.folders
+                    .iter()
+                    .filter_map(|folder| folder.moved(&from, to)),
+            );
+            // It may lie above the folder, as long as the way between the two is the same.
+            let mut above = (from.lineage().rev().zip(to.lineage().rev()))
+                .map(|(from, to)| (Location::from_bytes(from), Location::from_bytes(to)));
+            let moved = above.find_map(|(from, to)| old.location.moved(&from, &to));
+            let has_left =
+                *is_itself && from.contains(&old.location) || !old.location.path().exists();
+            if let Some(moved) = moved.filter(|moved| has_left && moved.path().is_file()) {
                 table.location = moved;
             }
         }
-        let known = state.excludes.len();
-        for (folder, glob) in state.excludes.clone() {
-            let exclude = folder.moved(&from, &self.to).map(|folder| (folder, glob));
-            let exclude = exclude.filter(|exclude| !state.excludes.contains(exclude));
-            state.excludes.extend(exclude);
+        for (folder, glob) in &excludes {
+            let exclude = folder.moved(&from, to).map(|folder| (folder, glob.clone()));
+            (state.excludes).extend(exclude.filter(|exclude| !excludes.contains(exclude)));
         }
-        if drives.roots[self.root].origin == Origin::Named {
-            drives.name(&self.to);
+        if drives.roots[*root].origin == Origin::Named {
+            drives.name(to);
         }
-        state.excludes.len() > known
     }
+    state.excludes.len() > excludes.len()
 }

@@ -8,16 +8,18 @@ use std::time::{Duration, Instant};
 
 use tantivy::Searcher;
 
+use super::drives::Drives;
 use super::moves::Moves;
 use super::options::SyncOptions;
 use super::plan::{Job, Prior};
 use super::read::{Reader, Reading};
 use super::report::{Event, Summary};
-use super::tables::{Rows, Tables};
+use super::tables::Tables;
 use crate::library::entries::IndexedFile;
 use crate::library::skipped::Failures;
+use crate::library::table::{self, Rows};
 use crate::library::writer::Writer;
-use crate::library::{Library, LibraryError};
+use crate::library::{Library, LibraryError, record};
 
 /// The time between commits doubles from the first to the longest, so that the first photos can be
 /// searched at once and a long run does not make needless segments.
@@ -59,7 +61,7 @@ impl Work<'_> {
         jobs: &[Job],
         reader: &Reader,
         moves: &mut Moves,
-        rows: &Rows,
+        tables: &Tables,
     ) -> Result<(), LibraryError> {
         let (options, next) = (self.options, AtomicUsize::new(0));
         let take = || {
@@ -86,7 +88,7 @@ impl Work<'_> {
                 match receiver.recv_timeout(pace.due.saturating_duration_since(Instant::now())) {
                     Ok((job, Ok(reading))) => {
                         uncommitted.push((reading.record.content, reading.record.stamp.size));
-                        self.write(job, reading, reader, moves, rows)?;
+                        self.write(job, reading, reader, moves, tables)?;
                         done += 1;
                     }
                     Ok((_, Err(error))) => return self.commit().and(Err(error)),
@@ -103,26 +105,29 @@ impl Work<'_> {
     /// Gives every entry its rows. It gives `None` if it is cancelled.
     pub fn apply(
         &mut self,
-        tables: Tables,
+        mut tables: Vec<Rows>,
+        drives: &Drives,
         searcher: &Searcher,
         entries: &[IndexedFile],
     ) -> Result<Option<()>, LibraryError> {
-        let (rows, mut stale) = tables.compare(&self.writer.state, entries, &mut self.summary);
-        // Records are stored in compressed blocks, which this order unpacks once.
-        stale.sort_unstable_by_key(|(entry, _)| entry.address);
-        let (mut pace, total) = (Pace::after(FIRST_INTERVAL), stale.len() as u64);
-        for (done, (entry, is_away)) in (0..).zip(stale) {
+        let (state, reports) = (&self.writer.state, &mut self.summary.metadata);
+        let damaged = (self.failures.files()).map(|file| record::id(file, drives.volume_at(file)));
+        let changes = table::changes(&mut tables, state, entries, damaged.collect(), reports)?;
+        let (mut pace, total) = (Pace::after(FIRST_INTERVAL), changes.len() as u64);
+        for (done, change) in (0..).zip(changes) {
             (self.on_event)(Event::Progress { done, total });
             if self.options.is_cancelled() {
                 return Ok(None);
             }
-            self.writer.edit(searcher, entry, |record| {
-                record.rows = rows.of(&entry.location, is_away, &record.rows);
+            self.writer.edit(searcher, change.entry, |record| {
+                change.rows(&record.rows).map(|rows| record.rows = rows)
             })?;
-            self.summary.updated += u64::from(!self.counted.contains(&entry.id()));
+            self.summary.updated += u64::from(!self.counted.contains(&change.entry.id()));
             self.commit_if_due(&mut pace)?;
         }
-        tables.settle(&rows, &mut self.writer.state);
+        let state = &mut self.writer.state;
+        tables.into_iter().for_each(|table| table.settle(state));
+        state.round += u64::from(entries.iter().any(|entry| entry.arrived == state.round));
         Ok(Some(()))
     }
 
@@ -142,7 +147,7 @@ impl Work<'_> {
         reading: Reading,
         reader: &Reader,
         moves: &mut Moves,
-        rows: &Rows,
+        tables: &Tables,
     ) -> Result<(), LibraryError> {
         let mut record = reading.record;
         let is_photo = reading.signatures.iter().any(Option::is_some);
@@ -189,8 +194,9 @@ impl Work<'_> {
                 record.rows = self.library.record(reader.searcher, before.address)?.rows;
             }
             self.writer.delete(before.id());
+        } else {
+            record.rows = tables.waiting_for(&record.location)?;
         }
-        record.rows = rows.of(&record.location, false, &record.rows);
         self.writer.add(&record, &reading.signatures)?;
 
         self.summary.described += u64::from(reading.is_described);

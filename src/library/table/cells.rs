@@ -1,7 +1,13 @@
 //! What the cells of a column mean. A column is judged as a whole, as a person would judge it.
+//!
+//! A [`Tally`] sees every cell once and keeps none. It gives the [`Column`] that reads any of them.
 
+use std::collections::HashMap;
+
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use super::numbers::Readings;
 use super::{dates, names, numbers};
 use crate::filter::ColumnKind;
 use crate::library::caption::{items, joined, tidy};
@@ -11,78 +17,253 @@ const BLANKS: [&str; 10] = [
     "-", "?", "n/a", "na", "nan", "none", "null", "unknown", "#n/a", "–",
 ];
 
-#[derive(Clone)]
-pub(super) struct Cell {
-    pub row: usize,
-    line: usize,
-    pub value: Value,
+/// How many of a column's fractions are remembered, to see whether `1.1` and `1.10` both occur.
+const FRACTIONS: usize = 4096;
+
+/// How the texts of a column fit numbers, or dates.
+#[derive(Clone, Copy, Default)]
+struct Fit {
+    count: u64,
+    /// For each of the two conventions, whether some text follows it alone.
+    is_used: [bool; 2],
 }
 
-impl Cell {
-    pub fn new(row: usize, line: usize, value: Value) -> Self {
-        Self { row, line, value }
+impl Fit {
+    fn add(&mut self, [first, second]: &Readings) {
+        self.count += u64::from(first.is_some() || second.is_some());
+        self.is_used[0] |= first.is_some() && second.is_none();
+        self.is_used[1] |= second.is_some() && first.is_none();
     }
 }
 
-/// What a text may mean under each of two conventions, such as day first and month first.
-pub(super) type Readings = [Option<Value>; 2];
+#[derive(Default)]
+pub(super) struct Tally {
+    name: String,
+    is_for_dates: bool,
+    has_cells: bool,
+    /// How many values are not blank.
+    known: u64,
+    numbers: Fit,
+    dates: Fit,
+    has_non_digits: bool,
+    has_padding: bool,
+    has_non_truths: bool,
+    /// The length of each fraction's text, by its value.
+    fractions: HashMap<u64, usize>,
+    has_twin_fractions: bool,
+    /// The first number with its line, and whether any is too small to be a date.
+    first_number: Option<(usize, String)>,
+    has_small_numbers: bool,
+}
 
-/// Gives the cells their types, or makes them null, and says what kind of column they make if it
-/// is not a built-in one.
-pub(super) fn interpret(
-    name: &str,
-    cells: &mut [Cell],
+impl Tally {
+    pub fn new(name: String) -> Self {
+        Self {
+            is_for_dates: names::is_for_dates(&name),
+            name,
+            ..Self::default()
+        }
+    }
+
+    pub fn add(&mut self, line: usize, cell: &Value) {
+        self.has_cells |= !cell.is_null();
+        match &*self.name {
+            "keywords" | "title" | "description" | "creator" => {}
+            "taken" => self.dates.add(&dates::readings_or_year(&text(cell))),
+            _ => (leaves(cell).iter().filter(|leaf| !is_blank(leaf)))
+                .for_each(|leaf| self.add_value(line, leaf)),
+        }
+    }
+
+    fn add_value(&mut self, line: usize, value: &Value) {
+        let text = text(value);
+        let number = match value {
+            Value::Number(_) => [Some(value.clone()), Some(value.clone())],
+            _ => numbers::readings(&text),
+        };
+        self.known += 1;
+        self.numbers.add(&number);
+        if self.is_for_dates {
+            self.dates.add(&dates::readings_or_serial(&text));
+        } else if number == [None, None] {
+            self.dates.add(&dates::readings(&text));
+        }
+        if let Some(number) = number.iter().flatten().find_map(Value::as_f64) {
+            self.first_number
+                .get_or_insert_with(|| (line, text.clone()));
+            self.has_small_numbers |= number < 10_000.0;
+        }
+        if value.is_string() {
+            self.has_non_digits |= !text.bytes().all(|byte| byte.is_ascii_digit());
+            self.has_padding |= numbers::is_padded(&text);
+            self.has_non_truths |= truth(&text).is_none();
+            if let Some(fraction) = numbers::fraction(&text).map(f64::to_bits) {
+                let length = self.fractions.get(&fraction);
+                self.has_twin_fractions |= length.is_some_and(|&length| length != text.len());
+                if self.fractions.len() < FRACTIONS {
+                    self.fractions.insert(fraction, text.len());
+                }
+            }
+        }
+    }
+
+    /// `None` for a column with no cell. With `has_semicolons`, 1.250 may be a whole number.
+    pub fn column(self, has_semicolons: bool, remarks: &mut Vec<String>) -> Option<Column> {
+        let is_mostly = |fit: Fit| 2 * fit.count > self.known;
+        let holds = match &*self.name {
+            "keywords" => Holds::Keywords,
+            "title" | "description" | "creator" => Holds::Words,
+            "rating" => Holds::Rating,
+            "taken" => Holds::Taken,
+            _ if is_mostly(self.dates) && self.is_for_dates => Holds::SerialDates,
+            _ if is_mostly(self.numbers) => {
+                match self.has_twin_fractions || self.has_padding && !self.has_non_digits {
+                    true => Holds::Codes,
+                    false => Holds::Numbers,
+                }
+            }
+            _ if is_mostly(self.dates) => Holds::Dates,
+            _ if !self.has_non_truths => Holds::Truths,
+            _ => Holds::Text,
+        };
+        // Serial numbers, Unix times and 20190630 are all large, and only a person knows them as dates.
+        if let (Holds::Numbers, Some((line, number))) = (holds, &self.first_number)
+            && names::may_be_for_dates(&self.name)
+            && !self.has_small_numbers
+        {
+            remarks.push(format!(
+                "line {line}: `{number}` in the column `{}` is read as a number; if it is a date, \
+                 format the column as dates, or write it like 2019-06-30",
+                self.name
+            ));
+        }
+        let fit = match holds {
+            Holds::Rating | Holds::Numbers => self.numbers,
+            _ => self.dates,
+        };
+        self.has_cells.then_some(Column {
+            name: self.name.into(),
+            holds,
+            is_used: fit.is_used,
+            has_semicolons,
+        })
+    }
+}
+
+#[derive(Clone, Copy, PartialEq, Serialize, Deserialize)]
+enum Holds {
+    Keywords,
+    Words,
+    Rating,
+    Taken,
+    /// Dates, among which a spreadsheet's serial numbers count.
+    SerialDates,
+    Dates,
+    Numbers,
+    /// Such as 0012 and 9000, or 1.1 and 1.10. They stay as typed, and the index compares them as numbers.
+    Codes,
+    Truths,
+    Text,
+}
+
+/// How to read the cells of one column.
+#[derive(Serialize, Deserialize)]
+pub(super) struct Column {
+    pub name: std::sync::Arc<str>,
+    holds: Holds,
+    is_used: [bool; 2],
     has_semicolons: bool,
-    remarks: &mut Vec<String>,
-) -> Option<ColumnKind> {
-    let numbers = Type {
-        read: numbers::readings,
-        usual: (!has_semicolons).then_some(numbers::is_plain),
-        noun: "a number",
-        example: "1250.75",
-    };
-    let dates = |read| Type {
-        read,
-        usual: None,
-        noun: "a date",
-        example: "2019-06-30",
-    };
-    let mut column = Column {
-        name,
-        cells,
-        remarks,
-    };
-    match name {
-        "keywords" => column.map(keywords),
-        "title" | "description" | "creator" => {
-            column.map(|cell| {
-                joined(leaves(cell).iter().filter_map(|leaf| tidy(&text(leaf)))).into()
-            });
-        }
-        "rating" => column.convert(&numbers, Others::Dropped),
-        "taken" => {
-            column.map(|cell| text(cell).into());
-            column.convert(&dates(dates::readings_or_year), Others::Dropped);
-        }
-        _ => {
-            let named = dates(dates::readings_or_serial);
-            if names::is_for_dates(name) && column.is_mostly(&named) {
-                column.for_each(|_, value| {
-                    if !value.is_null() {
-                        *value = text(value).into();
-                    }
-                });
-                column.convert(&named, Others::Kept);
-                return Some(ColumnKind::Date);
-            }
-            let kind = column.infer(&numbers, &dates(dates::readings));
-            if names::may_be_for_dates(name) {
-                column.remark_on_dates_as_numbers();
-            }
-            return Some(kind);
+}
+
+impl Column {
+    /// How filters compare it, unless it fills a built-in field.
+    pub fn kind(&self) -> Option<ColumnKind> {
+        match self.holds {
+            Holds::Keywords | Holds::Words | Holds::Rating | Holds::Taken => None,
+            Holds::SerialDates | Holds::Dates => Some(ColumnKind::Date),
+            Holds::Numbers | Holds::Codes => Some(ColumnKind::Number),
+            Holds::Truths | Holds::Text => Some(ColumnKind::Text),
         }
     }
-    None
+
+    /// The value of a cell, which may be null. `on_miss` is told of text that does not fit the column.
+    pub fn read(&self, cell: &Value, on_miss: &mut dyn FnMut(String)) -> Value {
+        match (self.holds, cell) {
+            (_, Value::Null) => Value::Null,
+            (Holds::Keywords, _) => keywords(cell),
+            (Holds::Words, _) => {
+                joined(leaves(cell).iter().filter_map(|leaf| tidy(&text(leaf)))).into()
+            }
+            (Holds::Taken, _) => self.convert(text(cell), dates::readings_or_year, on_miss),
+            (_, Value::Array(items)) => items
+                .iter()
+                .map(|item| self.read_value(item, on_miss))
+                .collect(),
+            _ => self.read_value(cell, on_miss),
+        }
+    }
+
+    fn read_value(&self, value: &Value, on_miss: &mut dyn FnMut(String)) -> Value {
+        let text = match value {
+            Value::Number(_) if self.holds == Holds::SerialDates => text(value),
+            Value::Number(number) if number.is_f64() => {
+                return number.as_f64().and_then(numbers::simplest).into();
+            }
+            Value::Null | Value::Bool(_) | Value::Number(_) => return value.clone(),
+            _ => tidy(&text(value)).unwrap_or_default(),
+        };
+        match self.holds {
+            _ if text.is_empty() => Value::Null,
+            Holds::Numbers | Holds::Dates | Holds::SerialDates if numbers::is_padded(&text) => {
+                text.into()
+            }
+            Holds::Rating | Holds::Numbers => self.convert(text, numbers::readings, on_miss),
+            Holds::SerialDates => self.convert(text, dates::readings_or_serial, on_miss),
+            Holds::Dates => self.convert(text, dates::readings, on_miss),
+            Holds::Truths => truth(&text).map_or(text.into(), Value::Bool),
+            _ => text.into(),
+        }
+    }
+
+    /// Reads a text by the convention that the column's unambiguous texts all follow.
+    fn convert(
+        &self,
+        text: String,
+        read: fn(&str) -> Readings,
+        on_miss: &mut dyn FnMut(String),
+    ) -> Value {
+        let is_number = matches!(self.holds, Holds::Rating | Holds::Numbers);
+        let is_usual = is_number && !self.has_semicolons && numbers::is_plain(&text);
+        let fault = match (read(&text), self.is_used) {
+            ([None, None], _) => "is not",
+            ([Some(one), None] | [None, Some(one)], _) => return one,
+            ([Some(first), Some(second)], _) if first == second => return first,
+            ([Some(first), _], [true, false]) => return first,
+            ([_, Some(second)], [false, true]) => return second,
+            ([Some(first), _], [false, false]) if is_usual => return first,
+            _ => "can be read in two ways as",
+        };
+        let (noun, example) = match is_number {
+            true => ("a number", "1250.75"),
+            false => ("a date", "2019-06-30"),
+        };
+        let (start, value) = (String::from_iter(text.chars().take(40)), text.into());
+        if !is_blank(&value) {
+            on_miss(format!(
+                "`{start}` in the column `{}` {fault} {noun}, so comparisons leave it out; write it \
+                 like {example}",
+                self.name
+            ));
+        }
+        // A built-in field has no place for other text.
+        self.kind().map_or(Value::Null, |_| value)
+    }
+}
+
+fn truth(text: &str) -> Option<bool> {
+    [false, true]
+        .into_iter()
+        .find(|&truth| text.eq_ignore_ascii_case(if truth { "true" } else { "false" }))
 }
 
 /// A cell as text.
@@ -108,158 +289,6 @@ fn keywords(cell: &Value) -> Value {
         keywords.extend(items(&list, &separators[..if has_commas { 7 } else { 4 }]));
     }
     keywords.into()
-}
-
-struct Type {
-    read: fn(&str) -> Readings,
-    /// Whether a text is in the first convention when nothing in the column says otherwise.
-    usual: Option<fn(&str) -> bool>,
-    noun: &'static str,
-    example: &'static str,
-}
-
-/// What becomes of the cells that are not of a column's type.
-#[derive(Clone, Copy, PartialEq)]
-enum Others {
-    Dropped,
-    Kept,
-}
-
-struct Column<'a> {
-    name: &'a str,
-    cells: &'a mut [Cell],
-    remarks: &'a mut Vec<String>,
-}
-
-impl Column<'_> {
-    fn map(&mut self, change: impl Fn(&Value) -> Value) {
-        for cell in self.cells.iter_mut() {
-            cell.value = change(&cell.value);
-        }
-    }
-
-    fn values(&self) -> impl Iterator<Item = &Value> {
-        self.cells.iter().flat_map(|cell| leaves(&cell.value))
-    }
-
-    fn texts(&self) -> impl Iterator<Item = &str> {
-        self.values().filter_map(Value::as_str)
-    }
-
-    /// Visits every value, and every item of an array, with its line.
-    fn for_each(&mut self, mut visit: impl FnMut(usize, &mut Value)) {
-        for cell in self.cells.iter_mut() {
-            match &mut cell.value {
-                Value::Array(items) => items.iter_mut().for_each(|item| visit(cell.line, item)),
-                value => visit(cell.line, value),
-            }
-        }
-    }
-
-    /// Whether more than half of the values that are known can be read as this type.
-    fn is_mostly(&self, of: &Type) -> bool {
-        let known = || self.values().filter(|value| !is_blank(value));
-        let fitting = known().filter(|value| (of.read)(&text(value)) != [None, None]);
-        2 * fitting.count() > known().count()
-    }
-
-    /// Serial numbers, Unix times and 20190630 are all large, and only a person knows them as dates.
-    fn remark_on_dates_as_numbers(&mut self) {
-        let numbers = self
-            .cells
-            .iter()
-            .filter_map(|cell| Some((cell.line, cell.value.as_f64()?)));
-        if numbers.clone().all(|(_, number)| number >= 10_000.0)
-            && let Some((line, number)) = numbers.clone().next()
-        {
-            self.remarks.push(format!(
-                "line {line}: `{number}` in the column `{}` is read as a number; if it is a date, \
-                 format the column as dates, or write it like 2019-06-30",
-                self.name
-            ));
-        }
-    }
-
-    fn infer(&mut self, numbers: &Type, dates: &Type) -> ColumnKind {
-        self.for_each(|_, value| {
-            if value.is_string() || value.is_object() || value.is_array() {
-                *value = tidy(&text(value)).into();
-            } else if value.is_f64() {
-                *value = value.as_f64().and_then(numbers::simplest).into();
-            }
-        });
-        if self.is_mostly(numbers) {
-            // Codes such as 0012 and 9000 stay as typed. The index compares them as numbers.
-            let is_code = |text: &str| text.bytes().all(|byte| byte.is_ascii_digit());
-            let are_codes =
-                self.texts().all(is_code) && self.texts().any(crate::filter::is_zero_padded);
-            if !are_codes {
-                self.convert(numbers, Others::Kept);
-            }
-            return ColumnKind::Number;
-        }
-        if self.is_mostly(dates) {
-            self.convert(dates, Others::Kept);
-            return ColumnKind::Date;
-        }
-        let truth = |text: &str| text.to_lowercase().parse::<bool>().ok();
-        if self.texts().all(|text| truth(text).is_some()) {
-            self.for_each(|_, value| {
-                *value = value
-                    .as_str()
-                    .and_then(truth)
-                    .map_or(value.take(), Value::Bool);
-            });
-        }
-        ColumnKind::Text
-    }
-
-    /// Reads each text by the convention that the column's unambiguous texts all follow.
-    fn convert(&mut self, to: &Type, others: Others) {
-        let mut is_used = [false; 2];
-        for [first, second] in self.texts().map(to.read) {
-            is_used[0] |= first.is_some() && second.is_none();
-            is_used[1] |= second.is_some() && first.is_none();
-        }
-        let (mut first_miss, mut misses) = (None, 0);
-        self.for_each(|line, value| {
-            let Some(text) = value.as_str() else { return };
-            if others == Others::Kept && crate::filter::is_zero_padded(text) {
-                return;
-            }
-            let is_usual = to.usual.is_some_and(|is_usual| is_usual(text));
-            let reading = match ((to.read)(text), is_used) {
-                ([None, None], _) => Err("is not"),
-                ([Some(one), None] | [None, Some(one)], _) => Ok(one),
-                ([Some(first), Some(second)], _) if first == second => Ok(first),
-                ([Some(first), _], [true, false]) => Ok(first),
-                ([_, Some(second)], [false, true]) => Ok(second),
-                ([Some(first), _], [false, false]) if is_usual => Ok(first),
-                _ => Err("can be read in two ways as"),
-            };
-            match reading {
-                Ok(reading) => *value = reading,
-                Err(fault) => {
-                    if !is_blank(value) {
-                        let text = String::from_iter(text.chars().take(40));
-                        first_miss.get_or_insert((line, text, fault));
-                        misses += 1;
-                    }
-                    if others == Others::Dropped {
-                        *value = Value::Null;
-                    }
-                }
-            }
-        });
-        if let Some((line, text, fault)) = first_miss {
-            let Type { noun, example, .. } = to;
-            self.remarks.push(format!(
-                "line {line}: `{text}` in the column `{}` {fault} {noun}, so comparisons leave it \
-                 out ({misses} in all); write it like {example}",
-                self.name
-            ));
-        }
-    }
 }
 
 fn is_blank(value: &Value) -> bool {

@@ -3,7 +3,7 @@
 use jiff::SignedDuration;
 use jiff::civil::{Date, DateTime, Time, date};
 
-use super::cells::Readings;
+use super::numbers::Readings;
 use crate::library::caption::local_time;
 
 const EITHER: [&str; 10] = [

@@ -1,6 +1,6 @@
 //! What the columns are called.
 
-use super::TableError;
+use super::error::TableError;
 use crate::library::{caption, fields, words};
 
 /// The usual headings of the column of pictures, without their separators and with the surest first.

@@ -3,18 +3,41 @@
 use serde_json::{Number, Value};
 use unicode_normalization::UnicodeNormalization;
 
-use super::cells::Readings;
+/// What a text may mean under each of two conventions, such as day first and month first.
+pub(super) type Readings = [Option<Value>; 2];
 
 const CURRENCIES: [char; 8] = ['$', '€', '£', '¥', '₹', '₩', '₽', '₺'];
 
 /// The number with a decimal point, and with a decimal comma.
 pub(super) fn readings(text: &str) -> Readings {
+    if let Some(whole) = text.parse::<i64>().ok().filter(|_| !text.starts_with('+')) {
+        return [Some(whole.into()), Some(whole.into())];
+    }
+    // A program writes 1.2E4 or 12E+3, but 12E3 is a code.
+    if text.contains(['e', 'E']) && text.chars().all(|c| c.is_ascii_alphanumeric()) {
+        return [None, None];
+    }
     let text = String::from_iter(text.nfkc().map(|c| if c == '−' { '-' } else { c }));
     let text = without_currency(&text);
     let negative = (text.strip_prefix('-').or_else(|| text.strip_suffix('-')))
         .or_else(|| text.strip_prefix('(')?.strip_suffix(')'));
     let (sign, text) = negative.map_or(("", text), |rest| ("-", without_currency(rest)));
     [read(sign, text, '.', ','), read(sign, text, ',', '.')]
+}
+
+/// The value of digits with one point among them.
+pub(super) fn fraction(text: &str) -> Option<f64> {
+    let (whole, fraction) = text.split_once('.')?;
+    let is_digits = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_digit());
+    text.parse()
+        .ok()
+        .filter(|value: &f64| value.is_finite() && is_digits(whole) && is_digits(fraction))
+}
+
+/// Whether it is a code such as `0012` or `004.6`, whose zeros a number would lose.
+pub(super) fn is_padded(text: &str) -> bool {
+    matches!(text.as_bytes(), [b'0', b'0'..=b'9', ..])
+        && (text.bytes().all(|byte| byte.is_ascii_digit()) || fraction(text).is_some())
 }
 
 fn without_currency(text: &str) -> &str {

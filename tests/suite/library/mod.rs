@@ -8,5 +8,6 @@ mod damage;
 mod descriptors;
 mod drives;
 mod interruptions;
+mod rows;
 mod tables;
 mod walking;

@@ -2,7 +2,7 @@
 
 use serde_json::json;
 use tantivy_likeness::filter::ColumnKind;
-use tantivy_likeness::library::Search;
+use tantivy_likeness::library::{Example, Photo, Search};
 
 use super::album::{Album, Run};
 
@@ -200,16 +200,15 @@ fn a_keyword_or_a_title_is_not_taken_for_the_header() {
 }
 
 #[test]
-fn rows_that_all_miss_drop_nothing_and_go_to_no_namesake_elsewhere() {
+fn a_row_goes_to_no_namesake_outside_its_folders() {
     let album = shop();
     album.paint("holidays/9.bmp", 9);
     album.sync("holidays");
-    load(&album, "filename,price\n1.bmp,5\n");
     assert_eq!(
         load(&album, "filename,size\n9.bmp,7\n").summary.metadata[0].unmatched,
         1
     );
-    assert_eq!(album.find("price:5 OR size:7"), "p/1.bmp");
+    assert_eq!(album.find("size:7"), "");
 }
 
 #[test]
@@ -323,7 +322,7 @@ fn an_edited_row_updates_its_photo_alone() {
 }
 
 #[test]
-fn a_run_without_the_table_drops_nothing() {
+fn a_remembered_table_is_followed_and_its_rows_outlast_the_file() {
     let album = shop();
     load(&album, format!("{CLEAN}4.bmp,late,1,1,true,2021-01-20\n"));
     album.paint("p/4.bmp", 4);
@@ -333,21 +332,25 @@ fn a_run_without_the_table_drops_nothing() {
     let all = "p/2.bmp p/4.bmp p/renamed.bmp p/sub/3.bmp";
     assert_eq!(album.find("keywords:* price:>0"), all);
 
-    album.write("p/list.csv", "path,keywords,price\n2.bmp,edited,7\n");
+    album.write(
+        "p/list.csv",
+        "path,keywords,price\n2.bmp,edited,7\n5.bmp,late,8\n",
+    );
     album.sync("p");
     assert_eq!(
         (album.find("edited"), album.find("price:>0")),
-        ("p/2.bmp".into(), all.into())
+        ("p/2.bmp".into(), "p/2.bmp".into())
     );
     album.delete("p/list.csv");
     album.paint("p/2.bmp", 13);
-    album.sync("p");
-    assert_eq!(album.find("keywords:* price:>0"), all);
+    album.paint("p/5.bmp", 5);
+    assert!(album.sync("p").skipped[0].reason.contains("it is missing"));
+    assert_eq!(album.find("keywords:* price:>0"), "p/2.bmp p/5.bmp");
 
     assert_eq!(album.library.remove(&[album.at("p/list.csv")]).unwrap(), 0);
     assert_eq!(
         (album.find("keywords:*"), album.photos("").len()),
-        (String::new(), 4)
+        (String::new(), 5)
     );
 }
 
@@ -365,4 +368,42 @@ fn a_moved_photo_keeps_its_row_for_as_long_as_the_file_has_it() {
     assert_eq!(album.find("red"), "p/1.bmp p/new/3.bmp");
     load(&album, "path,keywords\n1.bmp,red\n");
     assert_eq!(album.find("red"), "p/1.bmp");
+}
+
+#[test]
+fn codes_stay_as_typed() {
+    let album = shop();
+    for codes in [
+        ["12E3", "12000", "555"],
+        ["1e5", "100000", "7"],
+        ["1.1", "1.10", "1.2"],
+        ["004.6", "4.60", "4.6"],
+        ["+4930123", "0049", "123456789012345678901234567890"],
+    ] {
+        let [a, b, c] = codes;
+        load(
+            &album,
+            format!("path,code\n1.bmp,{a}\n2.bmp,{b}\nsub/3.bmp,{c}\n"),
+        );
+        let shown = |photo: &Photo| photo.columns["code"].to_string().replace('"', "");
+        assert_eq!(Vec::from_iter(album.photos("").iter().map(shown)), codes);
+        let mut search = Search::default();
+        search.example = Some(Example::File(album.at("p/1.bmp")));
+        search.best_per = Some("code".into());
+        assert_eq!(album.library.search(&search).unwrap().len(), 3, "{codes:?}");
+    }
+    load(
+        &album,
+        "path,code,size\n1.bmp,1.1,1.5E+3\n2.bmp,1.10,1e-2\nsub/3.bmp,2.5,7\n",
+    );
+    assert_eq!(album.find("code:<2 size:>1000"), "p/1.bmp");
+}
+
+#[test]
+fn two_tables_add_up_their_keywords() {
+    let album = shop();
+    load(&album, "path,keywords,price\n1.bmp,red,5\n");
+    album.write("more.csv", "path,keywords,price\np/1.bmp,round,6\n");
+    album.sync_with(album.options("").metadata(album.at("more.csv")));
+    assert_eq!(album.find("red round price:6"), "p/1.bmp");
 }
