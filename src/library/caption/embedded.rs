@@ -13,9 +13,13 @@ const TEXT_BYTES: usize = 2000;
 /// How many keywords are searched for the original of a lossy copy, which keeps the work linear.
 const MAX_ORIGINALS: usize = 1000;
 
+/// A file has one packet of XMP, or a few. Each may take a second to parse.
+const MAX_PACKETS: usize = 16;
+
 pub(super) fn read(file: &[u8]) -> Caption {
     let blocks = MetadataBlocks::read(file);
-    let xmp = Xmp::merged(blocks.xmp.iter().map(|packet| Xmp::salvage(packet)));
+    let packets = blocks.xmp.iter().take(MAX_PACKETS);
+    let xmp = Xmp::merged(packets.map(|packet| Xmp::salvage(packet)));
     let (mut exif, windows) = blocks.exif.and_then(exif::read).unwrap_or_default();
     let mut iptc = blocks.iptc.as_deref().map(iptc::read).unwrap_or_default();
     restore(&mut exif, &xmp.caption);

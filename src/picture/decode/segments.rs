@@ -48,9 +48,9 @@ pub(super) fn has_every_scan(file: &[u8]) -> bool {
 }
 
 pub(super) fn metadata(file: &[u8]) -> MetadataBlocks {
-    let header = Vec::from_iter(segments(file).take_while(|segment| segment.0 != START_OF_SCAN));
     let labelled = |wanted: u8, label: &'static [u8]| {
-        let bodies = header.iter().filter(move |segment| segment.0 == wanted);
+        let header = segments(file).take_while(|segment| segment.0 != START_OF_SCAN);
+        let bodies = header.filter(move |segment| segment.0 == wanted);
         bodies.filter_map(move |segment| segment.1.strip_prefix(label))
     };
     let mut xmp = Vec::from_iter(labelled(APP1, b"http://ns.adobe.com/xap/1.0/\0").map(Vec::from));
