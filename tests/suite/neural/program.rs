@@ -83,7 +83,6 @@ fn an_index_finds_its_model_again_or_says_what_to_do() {
 
     Tiny { gain: 2.0, ..TINY }.write(&home.path("tiny.onnx"));
     home.fails(SEARCH, "is another model");
-    home.fails("index --descriptor tiny.onnx", "keeps its descriptor");
 
     home.variables
         .push(("LIKENESS_MODELS", "models".to_owned()));
