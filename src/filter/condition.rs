@@ -1,240 +1,202 @@
-//! One condition: `sky`, `title:"old town"`, `sun*`, `price:<50`, `size:IN [8 9]` or `rating:*`.
+//! The query for one condition, by the kind of value that its name holds.
 
 use std::ops::Bound;
 
+use tantivy::collector::Count;
+use tantivy::json_utils::convert_to_fast_value_and_append_to_json_term;
 use tantivy::query::{
-    AllQuery, EmptyQuery, ExistsQuery, InvertedIndexRangeQuery, PhrasePrefixQuery, Query,
-    QueryParserError, TermQuery,
+    AllQuery, EmptyQuery, ExistsQuery, InvertedIndexRangeQuery, Query, QueryParserError, TermQuery,
 };
-use tantivy::query_grammar::{self, Delimiter, UserInputAst, UserInputLeaf, UserInputLiteral};
-use tantivy::schema::{FieldType, IndexRecordOption, Term};
+use tantivy::query_grammar::{Delimiter, UserInputLeaf, UserInputLiteral};
+use tantivy::schema::{FieldType, IndexRecordOption};
+use tantivy::{IndexReader, ReloadPolicy};
 
-use super::logic::{Part, boosted, union};
+use super::logic::{Clause, boosted, union};
 use super::parser::Target;
-use super::period::Period;
-use super::range::bound;
-use super::{ColumnKind, FilterError, FilterParser, MAX_NESTING};
-
-/// How many endings the last word of `"grey her"*` may take. tantivy reserves 2 kB for each.
-const MAX_ENDINGS: u32 = 4096;
+use super::range::{A_NUMBER, decimal};
+use super::syntax::{Condition, Test, Value};
+use super::{ColumnKind, FilterError, FilterParser, Period, lookalike, prefix_bounds};
 
 impl FilterParser {
-    /// The query for one condition. `group` names the field of the enclosing `name:( )`.
-    pub(super) fn condition(&self, text: &str, group: Option<&str>) -> Result<Part, FilterError> {
-        let malformed = || FilterError::Syntax(text.to_owned());
-        self.refuse_comparison_without_colon(text)?;
-        // tantivy's grammar recurses on these without limit, should it take a quote differently.
-        if text.matches('(').chain(text.matches("NOT")).count() > MAX_NESTING {
-            return Err(FilterError::TooDeep);
-        }
-        let (tree, boost) = match query_grammar::parse_query(text).map_err(|_| malformed())? {
-            UserInputAst::Boost(tree, boost) => (*tree, Some(boost.0 as f32)),
-            tree => (tree, None),
+    /// `group` names the field of the enclosing `name:( )`.
+    pub(super) fn condition(
+        &self,
+        condition: &Condition,
+        group: Option<&str>,
+    ) -> Result<Clause, FilterError> {
+        let clause = match (condition.name.as_deref().or(group), &condition.test) {
+            (Some(name), test) => Some(self.named(&self.resolve(name)?, test)?),
+            (None, Test::Exists) => Some(Box::new(AllQuery) as _),
+            (None, Test::Equal(value)) => self.bare(value)?,
+            (None, Test::OneOf(_) | Test::Range(..)) => return Err(FilterError::NoName),
         };
-        let UserInputAst::Leaf(leaf) = tree else {
-            return Err(malformed());
-        };
-        let own_name = match &*leaf {
-            UserInputLeaf::Literal(literal) => literal.field_name.as_deref(),
-            UserInputLeaf::Range { field, .. }
-            | UserInputLeaf::Set { field, .. }
-            | UserInputLeaf::Regex { field, .. } => field.as_deref(),
-            UserInputLeaf::Exists { field } => Some(field.as_str()),
-            UserInputLeaf::All => None,
-        };
-        let part = match (own_name.or(group), &*leaf) {
-            (Some(name), leaf) => Some(self.named(&self.resolve(name)?, leaf)?),
-            (None, UserInputLeaf::All) => Some(Box::new(AllQuery) as _),
-            (None, UserInputLeaf::Literal(literal)) => self.bare(literal)?,
-            (None, _) => return Err(malformed()),
-        };
-        Ok(match boost {
-            Some(boost) => boosted(part, boost),
-            None => part,
-        })
+        Ok(boosted(clause, condition.boost))
     }
 
-    /// `price<50` would be the words `price` and `50`, and match nothing in silence.
-    fn refuse_comparison_without_colon(&self, text: &str) -> Result<(), FilterError> {
-        let Some((name, rest)) = text.find(['<', '>', '=', '!']).map(|at| text.split_at(at)) else {
-            return Ok(());
+    fn named(&self, target: &Target, test: &Test) -> Result<Box<dyn Query>, FilterError> {
+        let values = match test {
+            Test::Exists => return Ok(exists(target)),
+            Test::Range(lower, upper) => {
+                let [lower, upper] = [lower, upper].map(|bound| bound.as_ref().map(String::as_str));
+                return self.range(target, lower, upper);
+            }
+            Test::Equal(value) => std::slice::from_ref(value),
+            Test::OneOf(values) => values,
         };
-        if name.is_empty() && rest.starts_with(['=', '!']) && rest.contains('=') {
-            return Err(FilterError::Syntax(text.to_owned()));
+        let mut queries = Vec::new();
+        for value in values {
+            if !target.holds_numbers() && target.kind != Some(ColumnKind::Date) {
+                lookalike::check_text(Some(target.name), value)?;
+            }
+            match self.equal(target, value)? {
+                None if !has_letters(value) => return Err(FilterError::NoWord(value.text())),
+                clause => queries.extend(clause),
+            }
         }
-        if rest.trim_matches('!').is_empty() || self.resolve(name).is_err() {
-            return Ok(());
-        }
-        Err(FilterError::NoColon {
-            typed: text.to_owned(),
-            meant: match rest.strip_prefix("!=") {
-                Some(value) => format!("NOT {name}:{value}"),
-                None => format!("{name}:{}", rest.trim_start_matches('=')),
-            },
-        })
-    }
-
-    fn named(&self, target: &Target, leaf: &UserInputLeaf) -> Result<Box<dyn Query>, FilterError> {
-        let part = match leaf {
-            UserInputLeaf::Literal(literal) => self.equal(target, literal)?,
-            UserInputLeaf::Range { lower, upper, .. } => {
-                Some(self.range(target, bound(lower), bound(upper))?)
-            }
-            UserInputLeaf::Set { elements, .. } => {
-                let each = elements
-                    .iter()
-                    .map(|text| self.equal(target, &quoted(text)));
-                union(
-                    each.filter_map(Result::transpose)
-                        .collect::<Result<_, _>>()?,
-                )
-            }
-            UserInputLeaf::Exists { .. } | UserInputLeaf::All => Some(self.exists(target)?),
-            UserInputLeaf::Regex { pattern, .. } => {
-                let expected = "no regular expression, so put a value with slashes in quotes";
-                return Err(target.wrong_kind(&format!("/{pattern}/"), expected));
-            }
-        };
-        Ok(part.unwrap_or_else(|| Box::new(EmptyQuery)))
+        Ok(union(queries).unwrap_or_else(|| Box::new(EmptyQuery)))
     }
 
     /// A word or phrase in any default field that can hold it.
-    fn bare(&self, literal: &UserInputLiteral) -> Result<Part, FilterError> {
-        let mut queries = Vec::new();
-        let mut refusal = self
-            .defaults()
-            .next()
-            .is_none()
-            .then(|| FilterError::Refused {
-                name: literal.phrase.clone(),
-                cause: QueryParserError::NoDefaultFieldDeclared,
-            });
+    fn bare(&self, value: &Value) -> Result<Clause, FilterError> {
+        lookalike::check_text(None, value)?;
+        if self.defaults().next().is_none() {
+            let (name, cause) = (value.text(), QueryParserError::NoDefaultFieldDeclared);
+            return Err(FilterError::Refused { name, cause });
+        }
+        let (mut queries, mut refusal) = (Vec::new(), None);
         for target in self.defaults() {
-            match self.equal(&target, literal) {
-                Ok(part) => queries.extend(part),
+            match self.equal(&target, value) {
+                Ok(clause) => queries.extend(clause),
                 Err(error) => refusal = Some(error),
             }
         }
-        match refusal {
-            Some(error) if queries.is_empty() => Err(error),
-            _ => Ok(union(queries)),
+        match (union(queries), refusal) {
+            (None, Some(error)) => Err(error),
+            (None, _) if !has_letters(value) => Err(FilterError::NoWord(value.text())),
+            (clause, _) => Ok(clause),
         }
     }
 
-    fn equal(&self, target: &Target, literal: &UserInputLiteral) -> Result<Part, FilterError> {
-        let text = literal.phrase.as_str();
-        let is_date = match target.kind {
-            Some(kind) => kind == ColumnKind::Date,
-            None => target.field_type.is_json() && text.len() > 4 && Period::parse(text).is_some(),
-        };
-        let as_range = || self.range(target, Bound::Included(text), Bound::Included(text));
-        if target.kind == Some(ColumnKind::Date) || !target.field_type.is_indexed() {
+    fn equal(&self, target: &Target, value: &Value) -> Result<Clause, FilterError> {
+        let mut text = value.text();
+        text.extend(value.is_prefix.then_some('*'));
+        let as_range = || self.range(target, Bound::Included(&text), Bound::Included(&text));
+        let is_indexed = target.field_type.is_indexed();
+        let holds_text = matches!(
+            target.field_type,
+            FieldType::Str(_) | FieldType::JsonObject(_)
+        );
+        if target.kind == Some(ColumnKind::Date)
+            || !(is_indexed || holds_text && value.has_wildcard())
+        {
             return as_range().map(Some);
         }
-        let mut literal = literal.clone();
-        literal.field_name = Some(target.full_path.clone());
-        if let Some(mut terms) = self.terms(target, text) {
-            let is_prefix = literal.prefix
-                || literal.delimiter == Delimiter::None && literal.phrase.ends_with('*');
-            if is_prefix {
-                terms = (self.terms(target, text.trim_end_matches('*'))).unwrap_or_default();
-            }
-            match &terms[..] {
-                [] => return Ok(None),
-                [(_, start)] if is_prefix => return Ok(Some(starting_with(start))),
-                _ if is_prefix => {
-                    let mut query = PhrasePrefixQuery::new_with_offset(terms);
-                    query.set_max_expansions(MAX_ENDINGS);
-                    return Ok(Some(Box::new(query)));
-                }
-                // tantivy would also look for the number 12 in a JSON field.
-                [(_, term)] if is_zero_padded(text) => {
-                    let query = TermQuery::new(term.clone(), IndexRecordOption::WithFreqs);
-                    return Ok(Some(Box::new(query)));
-                }
-                _ => {}
-            }
+        if !is_indexed {
+            return Err(target.refused(QueryParserError::FieldNotIndexed(target.full_path.clone())));
         }
-        // tantivy knows a JSON boolean in lower case only.
-        if target.kind.is_some() && ["true", "false"].contains(&&*text.to_lowercase()) {
-            literal.phrase.make_ascii_lowercase();
+        if holds_text {
+            return self.equal_to_text(target, value);
         }
-        let mut queries = vec![self.delegate(target, literal.into())?];
-        // An undeclared JSON path may hold `2019-06` as text or as dates.
-        if is_date && target.field_type.is_fast() {
-            queries.push(as_range()?);
+        let literal = UserInputLiteral {
+            field_name: Some(target.full_path.clone()),
+            phrase: match target.field_type {
+                FieldType::Bool(_) => text.to_lowercase(),
+                _ => text.clone(),
+            },
+            delimiter: Delimiter::DoubleQuotes,
+            slop: 0,
+            prefix: false,
+        };
+        match self.delegate(target, literal.into(), &text) {
+            // `5.0` is a fair value for a whole number, and `nan` is none for a fraction.
+            Err(_) if target.holds_numbers() => as_range(),
+            _ if target.holds_numbers() && decimal(&text).is_none() => as_range(),
+            query => query,
+        }
+        .map(Some)
+    }
+
+    /// A place in a JSON field may hold the value as text, or as a number, a boolean or a date.
+    fn equal_to_text(&self, target: &Target, value: &Value) -> Result<Clause, FilterError> {
+        let words = match self.text_field(target)?.query(value)? {
+            None if value.has_wildcard() => Some(exists(target)),
+            words => words,
+        };
+        let Some(path) = target.json_term() else {
+            return Ok(words);
+        };
+        let text = value.text();
+        let is_plain = !value.has_wildcard() && !is_zero_padded(&text);
+        // A code such as `12E3` is not the number 12000.
+        let number = decimal(&text).filter(|_| is_plain);
+        let must_exist = number.is_none() && !value.is_quoted() && !is_zero_padded(&text);
+        if target.holds_numbers()
+            && must_exist
+            && !words.as_deref().is_some_and(|words| self.finds_any(words))
+        {
+            return Err(target.wrong_kind(&text, A_NUMBER));
+        }
+        let truth =
+            Some(text.to_lowercase()).filter(|text| is_plain && text.parse::<bool>().is_ok());
+        let is_date = is_plain && text.len() > 4 && Period::parse(&text).is_some();
+        let typed = number.or(truth).or(is_date.then(|| text.clone()));
+        let term = typed
+            .and_then(|text| convert_to_fast_value_and_append_to_json_term(&path, &text, true));
+        let mut queries = Vec::from_iter(words);
+        queries
+            .extend(term.map(|term| Box::new(TermQuery::new(term, IndexRecordOption::Basic)) as _));
+        if is_date && target.kind.is_none() && target.field_type.is_fast() {
+            queries.push(self.range(target, Bound::Included(&text), Bound::Included(&text))?);
         }
         Ok(union(queries))
     }
 
-    pub(super) fn exists(&self, target: &Target) -> Result<Box<dyn Query>, FilterError> {
-        if target.field_type.is_fast() {
-            return Ok(Box::new(ExistsQuery::new(target.full_path.clone(), true)));
-        }
-        // Every term of the field, or of the JSON path, starts with its empty term.
-        let empty = target.json_term();
-        Ok(starting_with(
-            &empty.unwrap_or_else(|| target.text_term("")),
-        ))
+    /// A column of numbers may have some text too, such as the size `XL`. Other text is a slip.
+    fn finds_any(&self, query: &dyn Query) -> bool {
+        let reader = self
+            .index
+            .reader_builder()
+            .reload_policy(ReloadPolicy::Manual);
+        let count = |reader: IndexReader| reader.searcher().search(query, &Count);
+        // The search itself will report an index that cannot be read.
+        !matches!(reader.try_into().and_then(count), Ok(0))
     }
 
-    /// Has tantivy build the query.
+    /// Has tantivy build the query. `value` is what to name if it refuses.
     pub(super) fn delegate(
         &self,
         target: &Target,
         leaf: UserInputLeaf,
+        value: &str,
     ) -> Result<Box<dyn Query>, FilterError> {
         let query = self.tantivy.build_query_from_user_input_ast(leaf.into());
-        query.map_err(|cause| FilterError::Refused {
-            name: target.name.to_owned(),
-            cause,
+        query.map_err(|cause| {
+            let expected = match cause {
+                QueryParserError::ExpectedBool(_) => "`true` or `false`",
+                QueryParserError::ExpectedBase64(_) => "bytes in base64",
+                QueryParserError::FacetFormatError(_) => "a path such as /shoes/red",
+                QueryParserError::IpFormatError(_) => "an IP address such as 192.0.2.1",
+                QueryParserError::UnsupportedQuery(_) => "one word at each end of a range",
+                cause => return target.refused(cause),
+            };
+            target.wrong_kind(value, expected)
         })
     }
-
-    /// The words of `text` with their positions, if the target holds words.
-    fn terms(&self, target: &Target, text: &str) -> Option<Vec<(usize, Term)>> {
-        if !matches!(
-            target.field_type,
-            FieldType::Str(_) | FieldType::JsonObject(_)
-        ) {
-            return None;
-        }
-        let mut analyzer = self.index.tokenizer_for_field(target.field).ok()?;
-        let mut terms = Vec::new();
-        analyzer.token_stream(text).process(&mut |token| {
-            terms.push((token.position, target.text_term(&token.text)));
-        });
-        Some(terms)
-    }
 }
 
-fn quoted(text: &str) -> UserInputLiteral {
-    UserInputLiteral {
-        field_name: None,
-        phrase: text.to_owned(),
-        delimiter: Delimiter::DoubleQuotes,
-        slop: 0,
-        prefix: false,
+pub(super) fn exists(target: &Target) -> Box<dyn Query> {
+    if target.field_type.is_fast() {
+        return Box::new(ExistsQuery::new(target.full_path.clone(), true));
     }
-}
-
-fn starting_with(start: &Term) -> Box<dyn Query> {
-    let (lower, upper) = prefix_bounds(start);
+    // Every term of the field, or of the JSON path, starts with its empty term.
+    let empty = target.json_term().unwrap_or_else(|| target.text_term(""));
+    let (lower, upper) = prefix_bounds(&empty);
     Box::new(InvertedIndexRangeQuery::new(lower, upper))
 }
 
-/// The range of the terms whose bytes start with those of `start`, for a
-/// [`RangeQuery`](tantivy::query::RangeQuery) such as that of all paths in a folder.
-pub fn prefix_bounds(start: &Term) -> (Bound<Term>, Bound<Term>) {
-    let bytes = start.serialized_value_bytes();
-    let upper = bytes.iter().rposition(|&byte| byte < u8::MAX).map(|last| {
-        let mut end = start.clone();
-        end.truncate_value_bytes(last);
-        end.append_bytes(&[bytes[last] + 1]);
-        Bound::Excluded(end)
-    });
-    let lower = Bound::Included(start.clone());
-    (lower, upper.unwrap_or(Bound::Unbounded))
+/// A value that has letters and yet no terms is a stop word, which asks for nothing.
+fn has_letters(value: &Value) -> bool {
+    value.text().contains(char::is_alphanumeric)
 }
 
 /// Whether this is a code such as `0012`, which is not the same thing as 12. A filter looks

@@ -1,5 +1,7 @@
 //! Why a filter is refused.
 
+use tantivy::query::QueryParserError;
+
 use super::{MAX_LENGTH, MAX_NESTING};
 
 /// Why a filter is refused.
@@ -28,13 +30,36 @@ pub enum FilterError {
     )]
     Syntax(String),
     /// A comparison is written as in SQL, such as `price<50`.
-    #[error("cannot read `{typed}` in the filter; write `{meant}`")]
+    #[error("cannot read `{typed}` in the filter; write `{meant}`, or put text in quotes")]
     NoColon {
         /// The condition as typed.
         typed: String,
         /// The condition that was probably meant.
         meant: String,
     },
+    /// Something looks like an operator, and is none.
+    #[error(
+        "`{typed}` has no meaning in a filter; {advice}, or put it in quotes to look for that text"
+    )]
+    NoOperator {
+        /// The word or condition as typed.
+        typed: String,
+        /// What to write for what was probably meant.
+        advice: String,
+    },
+    /// A comparison, range or list has no name before it.
+    #[error(
+        "the filter compares without a name; write `name:<5`, `name:[1 TO 5]` or `name:IN [a b]`"
+    )]
+    NoName,
+    /// A value has only signs that are not indexed.
+    #[error(
+        "`{0}` has no letters or digits to look for; leave it out, or write `AND`, `OR` or `NOT` for logic"
+    )]
+    NoWord(String),
+    /// A range ends before it starts.
+    #[error("the range of `{0}` ends before it starts; write the lesser value first")]
+    Backwards(String),
     /// A name is neither a field nor a column.
     #[error("the filter names `{name}`, which is unknown; use one of: {}", .known.join(", "))]
     UnknownName {
@@ -56,12 +81,28 @@ pub enum FilterError {
     /// The schema does not index the field in the way that the condition needs.
     #[error("comparing `{0}` in this way needs a fast field; make it one in the schema")]
     NotFast(String),
-    /// tantivy refused a condition.
-    #[error("cannot filter on `{name}`: {cause}")]
+    /// The index is not set up for a condition.
+    #[error("cannot filter on `{name}`; {}", remedy(.cause))]
     Refused {
         /// The field or column.
         name: String,
         /// tantivy's reason.
-        cause: tantivy::query::QueryParserError,
+        cause: QueryParserError,
     },
+}
+
+fn remedy(cause: &QueryParserError) -> String {
+    use QueryParserError::*;
+    match cause {
+        NoDefaultFieldDeclared => "no field is searched for bare words, so write `name:value`",
+        FieldNotIndexed(_) => "it is not indexed, so index it in the schema",
+        FieldDoesNotHavePositionsIndexed(_) => {
+            "it is indexed without positions, so write one word at a time, as in `name:(a b)`"
+        }
+        UnknownTokenizer { tokenizer, .. } => {
+            return format!("register its tokenizer `{tokenizer}` with the index");
+        }
+        _ => "its type cannot be compared in this way, so write `name:*` for any value",
+    }
+    .to_owned()
 }

@@ -1,17 +1,15 @@
 //! `AND`, `OR`, `NOT` and parentheses.
-//!
-//! tantivy's grammar reads the conditions, but not the logic between them, because its tree has
-//! lost what would mend it: `a AND b c AND d` and `a AND b OR c AND d` come out the same.
 
 use std::iter::Peekable;
 
 use tantivy::query::{AllQuery, BooleanQuery, BoostQuery, EmptyQuery, Occur, Query};
 
+use super::syntax::Test;
 use super::token::Token;
 use super::{FilterError, FilterParser, MAX_NESTING};
 
-/// A query, or `None` for bare text with no word in it, such as `&`, which asks for nothing.
-pub(super) type Part = Option<Box<dyn Query>>;
+/// A query, or `None` for a stop word, which asks for nothing.
+pub(super) type Clause = Option<Box<dyn Query>>;
 
 pub(super) fn query(
     parser: &FilterParser,
@@ -32,7 +30,7 @@ pub(super) fn query(
 }
 
 /// Matches what any of the queries matches.
-pub(super) fn union(mut queries: Vec<Box<dyn Query>>) -> Part {
+pub(super) fn union(mut queries: Vec<Box<dyn Query>>) -> Clause {
     match queries.len() {
         0 | 1 => queries.pop(),
         _ => Some(Box::new(BooleanQuery::union(queries))),
@@ -46,7 +44,7 @@ struct Reader<'a> {
 
 impl Reader<'_> {
     /// `all (OR all)*`, where `name` is that of the enclosing `name:( )`.
-    fn any(&mut self, name: Option<&str>, depth: usize) -> Result<Part, FilterError> {
+    fn any(&mut self, name: Option<&str>, depth: usize) -> Result<Clause, FilterError> {
         if depth > MAX_NESTING {
             return Err(FilterError::TooDeep);
         }
@@ -58,11 +56,11 @@ impl Reader<'_> {
     }
 
     /// `NOT* operand (AND? NOT* operand)*`
-    fn all(&mut self, name: Option<&str>, depth: usize) -> Result<Part, FilterError> {
+    fn all(&mut self, name: Option<&str>, depth: usize) -> Result<Clause, FilterError> {
         let mut clauses = Vec::new();
         loop {
             let mut wanted = true;
-            while self.take(&Token::Not) {
+            while self.take(&Token::Not) || !self.holds_numbers(name) && self.take(&Token::Minus) {
                 wanted = !wanted;
             }
             let occur = if wanted { Occur::Must } else { Occur::MustNot };
@@ -84,14 +82,14 @@ impl Reader<'_> {
     }
 
     /// `condition | ( any )`
-    fn operand(&mut self, name: Option<&str>, depth: usize) -> Result<Part, FilterError> {
+    fn operand(&mut self, name: Option<&str>, depth: usize) -> Result<Clause, FilterError> {
         let place = match self.tokens.next() {
-            Some(Token::Condition(text)) => return self.parser.condition(text, name),
+            Some(Token::Condition(condition)) => return self.parser.condition(condition, name),
+            Some(Token::Minus) => return self.negative_number(name),
             Some(Token::Open(own_name)) => {
                 let group = self.any(own_name.as_deref().or(name), depth + 1)?;
                 return match self.tokens.next() {
-                    Some(Token::Close(None)) => Ok(group),
-                    Some(Token::Close(Some(boost))) => Ok(boosted(group, *boost)),
+                    Some(Token::Close(boost)) => Ok(boosted(group, *boost)),
                     _ => Err(FilterError::Unbalanced('(')),
                 };
             }
@@ -103,11 +101,33 @@ impl Reader<'_> {
         Err(FilterError::MissingCondition(place))
     }
 
+    /// In `rating:(-1 OR 5)` the dash is a minus sign; in `keywords:(sky -2019)` it excludes.
+    fn holds_numbers(&self, name: Option<&str>) -> bool {
+        let target = name.and_then(|name| self.parser.resolve(name).ok());
+        target.is_some_and(|target| {
+            target.holds_numbers() || target.kind.is_none() && target.field_type.is_json()
+        })
+    }
+
+    fn negative_number(&mut self, name: Option<&str>) -> Result<Clause, FilterError> {
+        if let Some(Token::Condition(condition)) = self.tokens.next() {
+            let mut condition = condition.clone();
+            if let (None, Test::Equal(value)) = (&condition.name, &mut condition.test) {
+                value.pieces[0].insert(0, '-');
+                return self.parser.condition(&condition, name);
+            }
+        }
+        Err(FilterError::Syntax("-".to_owned()))
+    }
+
     fn take(&mut self, token: &Token) -> bool {
         self.tokens.next_if_eq(&token).is_some()
     }
 }
 
-pub(super) fn boosted(part: Part, boost: f32) -> Part {
-    Some(Box::new(BoostQuery::new(part?, boost)))
+pub(super) fn boosted(clause: Clause, boost: Option<f32>) -> Clause {
+    match boost {
+        Some(boost) => Some(Box::new(BoostQuery::new(clause?, boost))),
+        None => clause,
+    }
 }

@@ -27,15 +27,20 @@
 mod condition;
 mod error;
 mod logic;
+mod lookalike;
 mod parser;
 mod period;
 mod range;
+mod syntax;
+mod text;
 mod token;
+mod wildcard;
 
-pub use condition::{is_zero_padded, prefix_bounds};
+pub use condition::is_zero_padded;
 pub use error::FilterError;
 pub use parser::{ColumnKind, FilterParser};
 pub use period::Period;
+pub use wildcard::prefix_bounds;
 
 /// The longest filter, in bytes.
 pub const MAX_LENGTH: usize = 16_384;

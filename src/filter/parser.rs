@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use tantivy::Index;
-use tantivy::query::{Query, QueryParser};
+use tantivy::query::{Query, QueryParser, QueryParserError};
 use tantivy::schema::{Field, FieldType, Schema, Term};
 
-use super::{FilterError, MAX_LENGTH, logic, token};
+use super::{FilterError, MAX_LENGTH, logic, lookalike, token};
 
 /// What a column of a JSON field holds, which decides how its values compare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -39,6 +39,7 @@ pub struct FilterParser {
     pub(super) index: Index,
     pub(super) schema: Schema,
     pub(super) tantivy: QueryParser,
+    pub(super) file_name_fields: Vec<Field>,
     default_fields: Vec<Field>,
     named_fields: Vec<Field>,
     columns: Vec<(String, Field, ColumnKind)>,
@@ -71,6 +72,7 @@ impl FilterParser {
             index: index.clone(),
             tantivy: QueryParser::for_index(index, Vec::new()),
             schema,
+            file_name_fields: Vec::new(),
             default_fields,
             named_fields,
             columns: Vec::new(),
@@ -81,6 +83,17 @@ impl FilterParser {
     #[must_use]
     pub fn only_fields(mut self, fields: Vec<Field>) -> Self {
         self.named_fields = fields;
+        self
+    }
+
+    /// Matches these text fields as people expect of file names. Letters and digits that touch are
+    /// words of their own, so `4822` finds `DSCF4822` and `DSC04822`, and a star may stand for
+    /// several words, so `DSC*.jpg` finds `DSC_0042.jpg`.
+    ///
+    /// A search for a word then reads the field's whole dictionary.
+    #[must_use]
+    pub fn file_names(mut self, fields: Vec<Field>) -> Self {
+        self.file_name_fields = fields;
         self
     }
 
@@ -96,13 +109,9 @@ impl FilterParser {
         if filter.len() > MAX_LENGTH {
             return Err(FilterError::TooLong(filter.len()));
         }
-        // Phones and word processors curl quotation marks as they are typed.
-        let curled: &[char] = if filter.contains('"') {
-            &[]
-        } else {
-            &['“', '”', '„']
-        };
-        logic::query(self, &token::tokens(&filter.replace(curled, "\""))?)
+        let mut tokens = token::tokens(filter)?;
+        lookalike::settle_words(&mut tokens)?;
+        logic::query(self, &tokens)
     }
 
     pub(super) fn resolve<'a>(&'a self, name: &'a str) -> Result<Target<'a>, FilterError> {
@@ -181,6 +190,29 @@ impl Target<'_> {
         };
         term.append_type_and_str(text);
         term
+    }
+
+    pub fn holds_numbers(&self) -> bool {
+        let is_numeric = matches!(
+            self.field_type,
+            FieldType::U64(_) | FieldType::I64(_) | FieldType::F64(_)
+        );
+        is_numeric || self.kind == Some(ColumnKind::Number)
+    }
+
+    /// The name of the tokenizer, if this holds text.
+    pub fn tokenizer(&self) -> &str {
+        let indexing = match self.field_type {
+            FieldType::Str(options) => options.get_indexing_options(),
+            FieldType::JsonObject(options) => options.get_text_indexing_options(),
+            _ => None,
+        };
+        indexing.map_or("", |indexing| indexing.tokenizer())
+    }
+
+    pub fn refused(&self, cause: QueryParserError) -> FilterError {
+        let name = self.name.to_owned();
+        FilterError::Refused { name, cause }
     }
 
     pub fn wrong_kind(&self, value: &str, expected: &'static str) -> FilterError {

@@ -23,6 +23,11 @@ impl Library {
             [&fields.text[..], &[fields.columns]].concat(),
         )
         .only_fields([&fields.text[..], &fields.filters].concat());
+        let schema = self.index().schema();
+        let file_names = ["folder", "name"]
+            .into_iter()
+            .flat_map(|name| schema.get_field(name));
+        parser = parser.file_names(file_names.collect());
         for column in self.columns() {
             parser = parser.column(fields.columns, column.name, column.kind);
         }

@@ -1,8 +1,8 @@
 //! How text becomes terms, so that letter case, accents and script do not stand in the way.
 
 use tantivy::tokenizer::{
-    AsciiFoldingFilter, PreTokenizedStream, PreTokenizedString, RemoveLongFilter, TextAnalyzer,
-    Token, Tokenizer, TokenizerManager,
+    AsciiFoldingFilter, MAX_TOKEN_LEN, PreTokenizedStream, PreTokenizedString, TextAnalyzer, Token,
+    Tokenizer, TokenizerManager,
 };
 use unicode_normalization::UnicodeNormalization;
 use unicode_normalization::char::is_combining_mark;
@@ -14,13 +14,9 @@ pub(super) const WORDS: &str = "likeness_words";
 /// One term for the whole text.
 pub(super) const WHOLE: &str = "likeness_whole";
 
-const LONGEST_TERM: usize = 1024;
-
 pub(super) fn register(tokenizers: &TokenizerManager) {
     for (name, splits) in [(WORDS, true), (WHOLE, false)] {
-        let analyzer = TextAnalyzer::builder(Folding { splits })
-            .filter(AsciiFoldingFilter)
-            .filter(RemoveLongFilter::limit(LONGEST_TERM));
+        let analyzer = TextAnalyzer::builder(Folding { splits }).filter(AsciiFoldingFilter);
         tokenizers.register(name, analyzer.build());
     }
 }
@@ -72,6 +68,12 @@ fn split(text: &str) -> Vec<String> {
     words
 }
 
+/// tantivy drops a longer term. Half leaves room for a column's name, and is still longer than a filter.
+fn shortened(mut term: String) -> String {
+    term.truncate(term.floor_char_boundary(MAX_TOKEN_LEN / 2));
+    term
+}
+
 #[derive(Clone)]
 struct Folding {
     splits: bool,
@@ -92,7 +94,7 @@ impl Tokenizer for Folding {
             offset_from: 0,
             offset_to: text.len(),
             position,
-            text: term,
+            text: shortened(term),
             position_length: 1,
         });
         PreTokenizedStream::from(PreTokenizedString {

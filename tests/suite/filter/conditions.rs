@@ -72,6 +72,18 @@ fn words_phrases_and_prefixes() {
         ("colour:\"dark blue\"", &[2]),
         ("more.colour:red", &[0]),
         ("NOT colour:*", &[1]),
+        ("‘hat red’", &[]),
+        ("\"red shoe\"~1", &[0]),
+        ("\"red ru*\"", &[0]),
+        ("\"red * shoe\"", &[0]),
+        ("sku:*-2", &[1]),
+        ("sku:\"A*\"", &[]),
+        ("sku:\"B \"*", &[2]),
+        ("sku:IN [A-1, A-2]", &[0, 1]),
+        ("colour:*ark", &[2]),
+        ("in_stock:TRUE", &[0, 2]),
+        ("title：（hat OR rack）^2 ！shoe", &[1]),
+        ("title:(shoe -2019)", &[0, 2]),
     ]);
 }
 
@@ -91,9 +103,90 @@ fn numbers_compare_as_numbers_and_codes_stay_as_typed() {
         ("stock:-1", &[0]),
         ("stock:(-1 OR 9)", &[0, 2]),
         ("stock:>=5", &[1, 2]),
+        ("stock:5.0", &[1]),
+        ("stock:5.5", &[]),
+        ("stock:<−0.5", &[0]),
+        ("code:\"1.2E1\"", &[]),
         ("weight:2", &[1]),
         ("NOT weight:>1", &[0, 2]),
     ]);
+}
+
+#[test]
+fn random_comparisons_hold_for_every_type_of_number() {
+    let mut schema = Schema::builder();
+    schema.add_u64_field("unsigned", FAST);
+    schema.add_i64_field("signed", INDEXED);
+    schema.add_f64_field("fraction", INDEXED | FAST);
+    schema.add_json_field("more", TEXT | FAST);
+    let columns = |doc: u32| (doc, i64::from(doc) - 4, f64::from(doc) / 2.0 - 2.0);
+    let documents = (0..9).map(columns).map(|(unsigned, signed, fraction)| {
+        let more = json!({ "signed": signed, "fraction": fraction });
+        json!({ "unsigned": unsigned, "signed": signed, "fraction": fraction, "more": more })
+    });
+    let index = index(schema.build(), documents);
+    let parser = FilterParser::for_index(&index, Vec::new());
+    let mut rng = Rng::with_seed(3);
+    for _ in 0..600 {
+        let name = [
+            "unsigned",
+            "signed",
+            "fraction",
+            "more.signed",
+            "more.fraction",
+        ][rng.usize(..5)];
+        let mut number = || match rng.u8(..12) {
+            0 => 1e30,
+            1 => -1e30,
+            _ => f64::from(rng.i8(-20..40)) / 4.0,
+        };
+        let (one, other) = (number(), number());
+        let (low, high) = (one.min(other), one.max(other));
+        let tests: [(String, &dyn Fn(f64) -> bool); 7] = [
+            (format!("{one}"), &|value| value == one),
+            (format!("<{one}"), &|value| value < one),
+            (format!("<={one}"), &|value| value <= one),
+            (format!(">{one}"), &|value| value > one),
+            (format!(">={one}"), &|value| value >= one),
+            (format!("[{low} TO {high}}}"), &|value| {
+                low <= value && value < high
+            }),
+            (format!("{{{low} TO {high}]"), &|value| {
+                low < value && value <= high
+            }),
+        ];
+        let (text, holds) = &tests[rng.usize(..tests.len())];
+        let value = |doc| match (name.trim_start_matches("more."), columns(doc)) {
+            ("unsigned", (value, ..)) => value.into(),
+            ("signed", (_, value, _)) => value as f64,
+            (_, (.., value)) => value,
+        };
+        let filter = format!("{name}:{text}");
+        let found = matches(&index, &parser.parse(&filter).unwrap());
+        assert_eq!(
+            found,
+            (0..9).filter(|&doc| holds(value(doc))).collect(),
+            "{filter}"
+        );
+    }
+}
+
+#[test]
+fn a_column_of_numbers_takes_the_text_that_it_holds() {
+    let mut schema = Schema::builder();
+    let more = schema.add_json_field("more", TEXT | FAST);
+    let sizes = [json!(12000), json!("XL"), json!("12E3")];
+    let index = index(
+        schema.build(),
+        sizes.map(|size| json!({ "more": { "size": size } })),
+    );
+    let parser =
+        FilterParser::for_index(&index, Vec::new()).column(more, "size", ColumnKind::Number);
+    for (filter, expected) in [("size:12000", 0), ("size:xl", 1), ("size:12E3", 2)] {
+        let found = matches(&index, &parser.parse(filter).unwrap());
+        assert_eq!(Vec::from_iter(found), [expected], "{filter}");
+    }
+    assert!(parser.parse("size:XS").is_err());
 }
 
 #[test]
@@ -134,6 +227,42 @@ fn a_bad_filter_says_what_to_do() {
         ("added:yesterday", "a date such as"),
         ("added:2019-13", "a date such as"),
         ("colour:>5", "not numbers"),
+        ("stock:four", "a number such as"),
+        ("weight:nan", "a number such as"),
+        ("stock:>1,000", "a number such as 1000"),
+        ("price:1,000", "a number such as 1000"),
+        ("price:cheap", "a number such as"),
+        ("price:10-50", "[1 TO 5]"),
+        ("price:5*", "a number such as"),
+        ("stock:5+", ">=4"),
+        ("price:10 to 50", "[1 TO 5]"),
+        ("price:[50 TO 10]", "lesser value first"),
+        ("added:[2020 TO 2018]", "lesser value first"),
+        ("in_stock:yes", "`true` or `false`"),
+        ("title:[\"a b\" TO c]", "one word"),
+        ("red - shoe", "`NOT word`"),
+        ("red — shoe", "`NOT word`"),
+        ("red --shoe", "`NOT word`"),
+        ("title:-shoe", "`NOT title:word`"),
+        ("title:!shoe", "`NOT title:word`"),
+        ("title:NOT shoe", "`NOT title:word`"),
+        ("sku:!=A-1", "write `NOT sku:A-1`"),
+        ("price≥50", "write `price:≥50`"),
+        ("red|black", "(a OR b)"),
+        ("red&&black", "(a AND b)"),
+        ("title:red,black", "`title:(a OR b)`"),
+        ("red!shoe", "(a NOT b)"),
+        ("r?d", "write `*`"),
+        ("%red%", "write `*`"),
+        ("red~1", "no fuzzy"),
+        ("~red", "no fuzzy"),
+        ("/r.d/", "regular expressions"),
+        ("red XOR black", "`AND`, `OR` and `NOT`"),
+        ("sku IN (A B)", "`name:IN [a b]`"),
+        ("sku IN [A B]", "`name:IN [a b]`"),
+        ("red / black", "no letters or digits"),
+        ("red ^shoe", "cannot read `^shoe`"),
+        (&format!("red {}", "a".repeat(50)), "shorter words"),
         (&too_long, "shorten it"),
         (&too_deep, "flatten them"),
     ] {
@@ -149,7 +278,7 @@ fn a_bad_filter_says_what_to_do() {
 #[test]
 fn any_text_gives_an_error_or_a_query_that_runs() {
     let pieces = "title: sku: in_stock: stock: weight: added: more: more.x: price: colour: red 1 -1 2.5 1e999 \
-        99999999999999999999 2019 2019-06 true AND OR NOT IN TO ( ) [ ] { } \" ' * < > = : ^ ~ \\ / - + é 東 “";
+        99999999999999999999 2019 2019-06 true AND OR NOT IN TO ( ) [ ] { } \" ' * < > = : ^ ~ \\ / - + é 東 “ ” ! – ? , | ： （ ≥";
     let pieces = Vec::from_iter(pieces.split(' ').chain([" "; 10]));
     let (index, parser) = &*SHOP;
     let (searcher, mut rng, mut accepted) =
@@ -165,5 +294,5 @@ fn any_text_gives_an_error_or_a_query_that_runs() {
             outcome => panic!("{filter}: {outcome:?}"),
         }
     }
-    assert!(accepted > 3000, "{accepted}");
+    assert!(accepted > 2000, "{accepted}");
 }

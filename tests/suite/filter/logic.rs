@@ -45,20 +45,25 @@ fn random(rng: &mut Rng, depth: u32, binding: u8) -> (String, BTreeSet<u32>) {
     let (own, text, set) = match if depth == 0 { 3 } else { rng.u8(..4) } {
         0 => {
             let [(a, left), (b, right)] = [(); 2].map(|()| random(rng, depth - 1, 0));
-            (0, format!("{a} OR {b}"), &left | &right)
+            let or = ["OR", "|", "||"][rng.usize(..3)];
+            (0, format!("{a} {or} {b}"), &left | &right)
         }
         1 => {
             let [(a, left), (b, right)] = [(); 2].map(|()| random(rng, depth - 1, 1));
-            let and = [" AND ", " ", " && "][rng.usize(..3)];
+            let and = [" AND ", " ", " && ", " & ", " + "][rng.usize(..5)];
             (1, format!("{a}{and}{b}"), &left & &right)
         }
         2 => {
             let (a, inner) = random(rng, depth - 1, 2);
-            (
-                2,
-                format!("{}{a}", ["NOT ", "-"][rng.usize(..2)]),
-                not(&inner),
-            )
+            let signs = ["NOT ", "!", "! ", "-", "–", "−"];
+            let sign = signs[rng.usize(
+                ..if a.starts_with(['-', '–', '−']) {
+                    3
+                } else {
+                    6
+                },
+            )];
+            (2, format!("{sign}{a}"), not(&inner))
         }
         _ => {
             let word = rng.usize(..WORDS.len());

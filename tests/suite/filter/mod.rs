@@ -1,7 +1,10 @@
 //! The filter parser, on an application's own index.
 
 mod conditions;
+#[cfg(all(feature = "library", feature = "unstable"))]
+mod library;
 mod logic;
+mod wildcards;
 
 use std::collections::BTreeSet;
 
