@@ -2,19 +2,22 @@
 //!
 //! `LIKENESS_DATA=… cargo bench --features unstable --bench duplicates [-- PHOTOS [COPIES]]`
 //!
-//! The library holds Corel-5K and `COPIES` edited copies of its photos. The rest of the `PHOTOS` are
-//! blends of three Corel-1000 photos each, which look much more alike than real strangers do.
+//! The library holds Corel-5K and `COPIES` edited copies of its photos, as files, on which the groups
+//! are confirmed. The rest of the `PHOTOS` are blends of three Corel-1000 photos each, which look much
+//! more alike than real strangers do. They have no files, so the last column counts any that were
+//! proposed as copies and would have been read too.
 
 #[path = "../tests/suite/duplicates/edits.rs"]
 mod edits;
 
-use std::path::Path;
+use std::fs;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use fastrand::Rng;
 use rayon::prelude::*;
 use tantivy::query::AllQuery;
-use tantivy_likeness::library::Library;
+use tantivy_likeness::library::{Library, SyncOptions};
 use tantivy_likeness::{Descriptor, Picture, Signature};
 
 /// A signature's bytes end with its thumbnail's scale and codes, which are signed square roots.
@@ -29,44 +32,56 @@ fn main() -> anyhow::Result<()> {
 
     let descriptor = Descriptor::standard();
     let describe = |picture: &Picture| descriptor.describe(picture).expect("a photo is described");
-    let originals = photos("corel-5k")?;
-    let real: Vec<_> = (0..originals.len() + copies)
+    let originals = files("corel-5k")?;
+    let real = tempfile::tempdir()?;
+    (0..originals.len() + copies)
         .into_par_iter()
-        .map(|number| {
+        .try_for_each(|number| {
             let source = number % originals.len();
-            let signature = if number == source {
-                describe(&originals[source])
-            } else {
+            let mut bytes = fs::read(&originals[source])?;
+            if number != source {
                 let mut rng = Rng::with_seed(number as u64);
-                let copy = edits::copy(&originals[source], rng.usize(..edits::KINDS), &mut rng);
-                describe(&Picture::from_bytes(copy).expect("a copy is whole"))
-            };
-            (format!("{source}/{number}"), signature)
-        })
-        .collect();
-    let paints: Vec<_> = photos("corel-1000")?
+                bytes = edits::copy(
+                    &Picture::from_bytes(bytes)?,
+                    rng.usize(..edits::KINDS),
+                    &mut rng,
+                );
+            }
+            fs::create_dir_all(real.path().join(source.to_string()))?;
+            anyhow::Ok(fs::write(
+                real.path().join(format!("{source}/{number}.jpg")),
+                bytes,
+            )?)
+        })?;
+    let paints: Vec<_> = files("corel-1000")?
         .par_iter()
-        .map(|photo| describe(photo).to_bytes())
+        .map(|path| describe(&Picture::open(path).expect("a photo is whole")).to_bytes())
         .collect();
 
-    println!("| Photos | Seconds | Copies grouped with their source |\n|---|---|---|");
+    println!(
+        "| Photos | Seconds | Copies grouped with their source | Blends proposed |\n|---|---|---|---|"
+    );
     for size in sizes {
         let folder = tempfile::tempdir()?;
         let library = Library::open_or_create(folder.path(), Some(descriptor.clone()))?;
+        library.sync(&SyncOptions::new().path(real.path()), drop)?;
         let mut rng = Rng::with_seed(1);
-        let blends =
-            (real.len()..size).map(|number| (format!("blends/{number}"), blend(&paints, &mut rng)));
-        let all = real.iter().cloned().chain(blends);
-        library
-            .fill(all.map(|(name, signature)| (folder.path().join(name), Vec::new(), signature)))?;
+        let entry = |number| {
+            (
+                folder.path().join(format!("blends/{number}")),
+                Vec::new(),
+                blend(&paints, &mut rng),
+            )
+        };
+        library.fill((originals.len() + copies..size).map(entry))?;
 
         let start = Instant::now();
-        let groups = library.duplicates(&library.searcher(), &AllQuery, None)?;
+        let report = library.duplicate_report(&library.searcher(), &AllQuery, None)?;
         let seconds = start.elapsed().as_secs_f64();
         let mut found = 0;
-        for group in &groups {
+        for group in &report.groups {
             let is_source =
-                |path: &&Path| path.file_name() == path.parent().and_then(Path::file_name);
+                |path: &&Path| path.file_stem() == path.parent().and_then(Path::file_name);
             for source in group.paths.iter().map(Path::new).filter(is_source) {
                 found += group
                     .paths
@@ -77,21 +92,22 @@ fn main() -> anyhow::Result<()> {
             }
         }
         println!(
-            "| {size} | {seconds:.1} | {:.3} |",
-            found as f64 / copies as f64
+            "| {size} | {seconds:.1} | {:.3} | {} |",
+            found as f64 / copies as f64,
+            report.unconfirmed.len()
         );
     }
     Ok(())
 }
 
-fn photos(set: &str) -> anyhow::Result<Vec<Picture>> {
+fn files(set: &str) -> anyhow::Result<Vec<PathBuf>> {
     let mut photos = Vec::new();
     for file in walkdir::WalkDir::new(Path::new(&std::env::var("LIKENESS_DATA")?).join(set))
         .sort_by_file_name()
     {
         let path = file?.into_path();
         if path.extension().is_some_and(|extension| extension == "jpg") {
-            photos.push(Picture::open(path)?);
+            photos.push(path);
         }
     }
     Ok(photos)

@@ -10,6 +10,7 @@
 //! | Search, with filters, paging and grouping | [`search`] |
 //! | Ask with feedback or fusion, and explain a score | [`score`] |
 //! | Choose a descriptor, or bring your own vectors | [`describe`], [`signature`] |
+//! | Confirm that two pictures are copies | [`duplicates`] |
 //! | Parse a filter that a person typed | [`filter`] |
 //! | Keep an index in step with folders of photos | `library`, with the feature of that name |
 //! | Offer that index on a web page | `serve`, with the feature of that name |
@@ -20,7 +21,7 @@
 //! wants them.
 
 pub mod describe;
-mod duplicates;
+pub mod duplicates;
 mod error;
 #[cfg(feature = "eval")]
 pub mod eval;

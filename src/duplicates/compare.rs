@@ -39,31 +39,36 @@ const BLOCKS: f32 = 70.0 * LEVEL;
 /// A picture is blank if fewer than four patches have this much grain.
 const FAINTEST_GRAIN: f32 = 0.35 * LEVEL;
 /// Nothing shows that two blank pictures are copies, so they differ by at least this.
-const BLANK: f32 = 1.9;
+pub(super) const BLANK: f32 = 1.9;
 /// The tolerance for the mean gap in luma between them.
 const SHADE: f32 = 8.0 * LEVEL;
 
 /// The score of two thumbnails, or of one against itself. Below `min_score`, it may be too high.
 pub(crate) fn score(one: &[u8], other: &[u8], min_score: f32) -> f32 {
     let cost = 1.0 - COPY_SCORE;
-    let difference = vectorized!(difference(one, other, (1.0 - min_score) / cost));
+    let limit = (1.0 - min_score) / cost;
+    let difference = vectorized!({
+        let thumbnails = [&Thumbnail::read(one), &Thumbnail::read(other)];
+        // Blank pictures have no outline to lay over each other.
+        let may_be_blank = one == other || limit >= BLANK;
+        if may_be_blank
+            && let Some(difference) = difference_if_blank(&Overlay::new(thumbnails, false))
+        {
+            difference
+        } else if one == other {
+            0.0
+        } else {
+            best_overlay(thumbnails, limit).0
+        }
+    });
     (1.0 - cost * difference).max(0.0)
 }
 
+/// The least difference of two thumbnails, and how they then lie. Above `limit`, both are rough.
 #[inline(always)]
-fn difference(one: &[u8], other: &[u8], limit: f32) -> f32 {
-    let thumbnails = [&Thumbnail::read(one), &Thumbnail::read(other)];
+pub(super) fn best_overlay(thumbnails: [&Thumbnail; 2], limit: f32) -> (f32, Overlay<'_>) {
     let mut overlays =
         [false, true].map(|is_mirrored| (0.0, Overlay::new(thumbnails, is_mirrored)));
-    // Blank pictures have no outline to lay over each other.
-    if (one == other || limit >= BLANK)
-        && let Some(difference) = difference_if_blank(&overlays[0].1)
-    {
-        return difference;
-    }
-    if one == other {
-        return 0.0;
-    }
     for (misfit, overlay) in &mut overlays {
         *misfit = overlay.settle::<8, 16>();
     }
@@ -71,11 +76,14 @@ fn difference(one: &[u8], other: &[u8], limit: f32) -> f32 {
         overlays.swap(0, 1);
     }
     // The outline of a page or a face fits either way round, so the worse fit may be the right one.
-    let mut least = f32::INFINITY;
-    for (misfit, overlay) in overlays {
-        least = least.min(difference_over(overlay, misfit, limit.min(least)));
+    let mut best = (f32::INFINITY, overlays[0].1);
+    for (misfit, mut overlay) in overlays {
+        let difference = difference_over(&mut overlay, misfit, limit.min(best.0));
+        if difference < best.0 {
+            best = (difference, overlay);
+        }
     }
-    least
+    best
 }
 
 /// The difference in shade and colour, if both pictures are blank.
@@ -96,7 +104,7 @@ fn difference_if_blank(overlay: &Overlay) -> Option<f32> {
 
 /// The worst difference, or the first that is found to exceed `limit`.
 #[inline(always)]
-fn difference_over(mut overlay: Overlay, rough_misfit: f32, limit: f32) -> f32 {
+fn difference_over(overlay: &mut Overlay, rough_misfit: f32, limit: f32) -> f32 {
     let mut worst = rough_misfit / ROUGH_OUTLINE;
     if worst <= limit {
         worst = worst.max(overlay.settle::<16, 24>() / OUTLINE);
@@ -116,7 +124,7 @@ fn difference_over(mut overlay: Overlay, rough_misfit: f32, limit: f32) -> f32 {
     let is_plain_copy = tone_gap.is_some_and(|gap| gap < SAME_TONE);
     let is_retoned = tone_gap.is_some_and(|gap| gap > OTHER_TONE);
     let differences = [
-        color_distance(&overlay) / COLOR,
+        color_distance(overlay) / COLOR,
         (1.0 - correlation) / GRAIN,
         patches.mismatch(blocks)
             / if is_retoned {

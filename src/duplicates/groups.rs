@@ -8,9 +8,9 @@ use super::key::Key;
 use super::neighbours;
 
 /// How many of a group's first members speak for it.
-const WITNESSES: usize = 3;
+const REPRESENTATIVES: usize = 3;
 
-/// Two copies differ from each other by more than each does from their source, so witnesses may fall
+/// Two copies differ from each other by more than each does from their source, so representatives may fall
 /// this many times as far short of a perfect score as a match may.
 const LENIENCY: f32 = 1.3;
 
@@ -31,7 +31,7 @@ pub(crate) struct Groups {
     /// Each item's best match in its group.
     scores: Vec<f32>,
     min_score: f32,
-    /// What witnesses have said.
+    /// What representatives have said.
     verdicts: HashMap<[u32; 2], bool>,
 }
 
@@ -46,10 +46,10 @@ impl Groups {
         };
         // Among many copies, an item's few neighbours may all be of its own sort, such as the
         // thumbnails. So the groups that formed look for each other, until none finds any.
-        let mut seekers = groups.leaders.clone();
-        while groups.join_neighbours(items, &seekers) {
-            seekers = Vec::from_iter(groups.members.keys().copied());
-            seekers.sort_unstable();
+        let mut queries = groups.leaders.clone();
+        while groups.join_neighbours(items, &queries) {
+            queries = Vec::from_iter(groups.members.keys().copied());
+            queries.sort_unstable();
         }
         groups
     }
@@ -66,8 +66,8 @@ impl Groups {
     }
 
     /// Says whether any groups were joined.
-    fn join_neighbours(&mut self, items: &impl Items, seekers: &[u32]) -> bool {
-        let pairs = neighbours::pairs(seekers, |item| items.key(item));
+    fn join_neighbours(&mut self, items: &impl Items, queries: &[u32]) -> bool {
+        let pairs = neighbours::pairs(queries, |item| items.key(item));
         let scored = pairs
             .into_par_iter()
             .map(|pair| (items.score(pair, self.min_score), pair));
@@ -81,7 +81,7 @@ impl Groups {
         for (score, pair) in matches {
             let [one, other] = pair.map(|item| self.leaders[item as usize]);
             if one != other {
-                if !self.witnesses_agree(items, one, other) {
+                if !self.representatives_agree(items, one, other) {
                     continue;
                 }
                 self.join(one, other);
@@ -94,10 +94,10 @@ impl Groups {
         has_joined
     }
 
-    /// Whether most pairs of witnesses, one from each group, are alike.
-    fn witnesses_agree(&mut self, items: &impl Items, one: u32, other: u32) -> bool {
+    /// Whether most pairs of representatives, one from each group, are alike.
+    fn representatives_agree(&mut self, items: &impl Items, one: u32, other: u32) -> bool {
         let [ones, others] = [&one, &other].map(|leader| match self.members.get(leader) {
-            Some(members) => &members[..members.len().min(WITNESSES)],
+            Some(members) => &members[..members.len().min(REPRESENTATIVES)],
             None => std::slice::from_ref(leader),
         });
         let least = 1.0 - LENIENCY * (1.0 - self.min_score);

@@ -17,7 +17,7 @@ const MOST_STEPS: usize = 8;
 const MARGIN: f32 = 0.6;
 
 /// The four cuts, then an offset, a gain and a bend that take up any change of tone.
-const UNKNOWNS: usize = 7;
+pub(super) const UNKNOWNS: usize = 7;
 
 /// The part that two pictures have in common.
 #[derive(Clone, Copy)]
@@ -41,6 +41,18 @@ impl<'a> Overlay<'a> {
     /// Whether both pictures show the same frame.
     pub fn is_uncut(&self) -> bool {
         self.cuts.iter().all(|cut| cut.abs() < 0.01)
+    }
+
+    /// Where the common part starts and ends in one picture, across and down, in shares of its sides.
+    /// A mirrored picture has them from right to left.
+    pub fn spans(&self, picture: usize) -> [[f32; 2]; 2] {
+        let sign = [1.0, -1.0][picture];
+        let [left, right, top, bottom] = self.cuts.map(|cut| (sign * cut).max(0.0));
+        let across = match self.is_mirrored && picture == 1 {
+            true => [1.0 - left, right],
+            false => [left, 1.0 - right],
+        };
+        [across, [top, 1.0 - bottom]]
     }
 
     /// How to draw the common part from each picture, across and down, both equally sharp.
@@ -169,7 +181,7 @@ fn gauss_newton_step<const N: usize>(
 
 /// Solves symmetric, positive definite equations, of which the upper triangle is given.
 #[inline(always)]
-fn solve(mut equations: [[f32; UNKNOWNS + 1]; UNKNOWNS]) -> [f32; UNKNOWNS] {
+pub(super) fn solve(mut equations: [[f32; UNKNOWNS + 1]; UNKNOWNS]) -> [f32; UNKNOWNS] {
     for pivot in 0..UNKNOWNS {
         let known = equations[pivot];
         for row in pivot + 1..UNKNOWNS {

@@ -55,7 +55,7 @@ use tantivy::{Index, IndexReader, ReloadPolicy, Searcher, SegmentMeta, TantivyEr
 pub use self::check::Health;
 pub use self::descriptors::Coverage;
 use self::directory::LibraryDirectory;
-pub use self::duplicates::{Duplicate, DuplicateGroup};
+pub use self::duplicates::{Duplicate, DuplicateGroup, DuplicateReport};
 pub use self::error::LibraryError;
 use self::fields::Fields;
 pub use self::fields::NamedField;

@@ -2,10 +2,11 @@
 
 use std::io::{self, Write};
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::Result;
-use indicatif::HumanBytes;
-use tantivy_likeness::library::{Duplicate, DuplicateGroup, Search};
+use indicatif::{HumanBytes, ProgressBar};
+use tantivy_likeness::library::{Duplicate, DuplicateGroup, DuplicateReport, Search};
 use tantivy_likeness::search::Duplicates;
 
 use crate::Common;
@@ -14,7 +15,8 @@ use crate::terminal::{self, Safe, counted};
 
 /// List the groups of copies of one photo, largest first; nothing is deleted
 ///
-/// Copies may be resized, recompressed, brightened, mirrored or lightly cropped.
+/// Copies may be resized, recompressed, brightened, mirrored or lightly cropped. Each is confirmed on
+/// its file, so pictures with another caption, digit or colour stay apart.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   likeness duplicates --in ~/Pictures/2019 --html copies.html
@@ -26,7 +28,7 @@ pub struct Args {
     /// Look among the photos in this folder
     #[arg(long = "in", value_name = "DIR")]
     folder: Option<PathBuf>,
-    /// The least score of a copy, from 0 to 1; a lower one also groups similar shots and pages
+    /// The least score of a copy, from 0 to 1; a lower one groups similar shots and pages, and confirms nothing
     #[arg(long, value_name = "S", default_value_t = Duplicates::DEFAULT_MIN_SCORE, allow_negative_numbers = true)]
     min_score: f32,
     #[command(flatten)]
@@ -39,7 +41,15 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     search.filter = args.filter.unwrap_or_default();
     search.folder = args.folder;
     let query = library.matching(&search)?;
-    let groups = library.duplicates(&library.searcher(), &*query, Some(args.min_score))?;
+    let spinner = ProgressBar::new_spinner().with_message("comparing photos");
+    spinner.enable_steady_tick(Duration::from_millis(200));
+    let report = library.duplicate_report(&library.searcher(), &*query, Some(args.min_score));
+    spinner.finish_and_clear();
+    let DuplicateReport {
+        groups,
+        unconfirmed,
+        ..
+    } = report?;
     args.sheet.write(|| sheet::duplicates(&groups))?;
 
     let mut out = terminal::output();
@@ -51,6 +61,13 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
     }
     out.flush()?;
+    if let Some(first) = unconfirmed.first() {
+        terminal::remark(format!(
+            "left out {} that could not be compared, such as {}; plug in any drive that is away, and run `likeness index`",
+            counted(unconfirmed.len() as _, "photo"),
+            Safe(first.display()),
+        ));
+    }
     if !common.json {
         terminal::remark(summary(&groups));
     }

@@ -1,6 +1,7 @@
 //! Duplicates: copies are grouped, and look-alikes are not.
 
 mod command;
+mod confirm;
 mod edits;
 mod pages;
 mod public_photos;
