@@ -34,6 +34,8 @@ const ROUGHEST_OVERLAY: f32 = 10.0;
 const THINNEST_CROP: f32 = 0.015;
 /// A wide photo may have been squeezed into a square, but no further.
 const MOST_STRETCH: f32 = 2.5;
+/// The pixels at each edge that are left out, because blur and JPEG mix in what lies beyond a crop.
+const MARGIN: usize = 3;
 /// A smaller picture is enlarged, so that something is left within its margins.
 const SHORTEST_SIDE: u32 = 16;
 
@@ -82,7 +84,7 @@ fn compare_aligned(
     }
     drop(images);
 
-    let common = Common::new(luma.each_ref(), alignment, 2);
+    let common = Common::new(luma.each_ref(), alignment, MARGIN);
     let corner = [common.xs.start, common.ys.start];
     let errors = Errors::new(common);
     let mut cells = errors.cells();
@@ -102,7 +104,7 @@ fn compare_aligned(
                 Plane::mixed(&colors[0], weights).blurred(),
                 Plane::mixed(&colors[1], weights).blurred(),
             ];
-            *cells = Errors::new(Common::new(planes.each_ref(), alignment, 1)).cells();
+            *cells = Errors::new(Common::new(planes.each_ref(), alignment, MARGIN)).cells();
             is_copy &= Tolerance::new(&CHROMA, cells, tone).admits(cells);
         }
         is_copy &= is_same_color(&channels, tone);

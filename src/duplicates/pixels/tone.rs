@@ -11,6 +11,8 @@ const CLIPPED: f32 = 8.0;
 /// The squared steps to its neighbours at which a sample counts half. At an edge it mixes two levels,
 /// and so lies off the curve.
 const SMOOTH: f32 = 100.0;
+/// A page has its middle tones nowhere but at edges.
+const LEAST_WEIGHT: f32 = 0.03;
 
 /// One channel of one place in both pictures.
 struct Sample {
@@ -43,7 +45,7 @@ impl ToneCurve {
                     let roughness: f32 = around.iter().map(|near| (near - here[x]).powi(2)).sum();
                     Sample {
                         levels: [here[x], other],
-                        weight: 1.0 / (1.0 + roughness / SMOOTH),
+                        weight: (1.0 / (1.0 + roughness / SMOOTH)).max(LEAST_WEIGHT),
                     }
                 }));
             }
