@@ -19,7 +19,7 @@ fn a_signature_has_512_bytes_of_regions() {
     let overhead = length(Descriptor::vectors(
         "least",
         Metric::cosine(8, 1.0).unwrap(),
-    )) - 44;
+    )) - 28;
     assert_eq!(length(descriptor) - overhead, 512);
 }
 
