@@ -1,11 +1,13 @@
 //! What an application builds on a search: a query, facets, a boost and collapsed copies.
 
+use std::hint::black_box;
+
 use anyhow::Result;
 use fastrand::Rng;
-use tantivy::collector::{Count, FacetCollector, TopDocs};
+use tantivy::collector::{Collector, Count, FacetCollector, TopDocs};
 use tantivy::query::{AllQuery, BooleanQuery, ConstScoreQuery, Query, TermQuery};
 use tantivy::schema::{FAST, Facet, FacetOptions, INDEXED, IndexRecordOption, Schema};
-use tantivy::{IndexWriter, Term, doc};
+use tantivy::{IndexWriter, Searcher, Term, doc};
 use tantivy_likeness::{Boost, Descriptor, ImageField, Signature};
 
 use crate::clock::Times;
@@ -14,6 +16,11 @@ use crate::table::Table;
 use crate::{TOP, catalog};
 
 type Search<'a> = &'a dyn Fn(&Signature) -> Result<()>;
+
+fn search(searcher: &Searcher, query: &dyn Query, collector: &impl Collector) -> Result<()> {
+    black_box(searcher.search(query, collector)?);
+    Ok(())
+}
 
 pub fn run(corpus: &Corpus) -> Result<Table> {
     let mut schema = Schema::builder();
@@ -42,14 +49,11 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
         IndexRecordOption::Basic,
     );
     let top = |example: &Signature, limit| photo.similar_to(example).top(limit);
-    let collect = |filter: &dyn Query, top| Ok(drop(searcher.search(filter, &top)?));
+    let collect = |filter: &dyn Query, top| search(&searcher, filter, &top);
     let with_filter = |visual: Box<dyn Query>| {
         let filter = Box::new(ConstScoreQuery::new(Box::new(in_stock.clone()), 0.0));
         let both = BooleanQuery::intersection(vec![filter, visual]);
-        Ok(drop(searcher.search(
-            &both,
-            &TopDocs::with_limit(TOP).order_by_score(),
-        )?))
+        search(&searcher, &both, &TopDocs::with_limit(TOP).order_by_score())
     };
     let saturating = Boost::Saturating {
         half: 10.0,
@@ -63,9 +67,7 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
             &|example| {
                 let mut brands = FacetCollector::for_field("brand");
                 brands.add_facet("/");
-                Ok(drop(
-                    searcher.search(&top(example, 200).among(AllQuery), &brands)?,
-                ))
+                search(&searcher, &top(example, 200).among(AllQuery), &brands)
             },
             &|example| collect(&AllQuery, top(example, 200)),
         ),
@@ -91,11 +93,7 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
         ),
         (
             "In a tuple with `Count`; half pass",
-            &|example| {
-                Ok(drop(
-                    searcher.search(&in_stock, &(top(example, TOP), Count))?,
-                ))
-            },
+            &|example| search(&searcher, &in_stock, &(top(example, TOP), Count)),
             filtered,
         ),
         (
@@ -112,7 +110,7 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
             "A bare `similar_to` under `TopDocs`",
             &|example| {
                 let top = TopDocs::with_limit(TOP).order_by_score();
-                Ok(drop(searcher.search(&photo.similar_to(example), &top)?))
+                search(&searcher, &photo.similar_to(example), &top)
             },
             plain,
         ),

@@ -58,10 +58,13 @@ pub(super) fn most_central(metric: &Metric, liked: &[Target]) -> Option<usize> {
 /// weighs it by how well it tells them apart.
 pub(super) fn refine(
     metric: &Metric,
-    example: &Target,
+    example: Target,
     liked: &[Target],
     unliked: &[Target],
 ) -> Target {
+    if liked.is_empty() && unliked.is_empty() {
+        return example;
+    }
     let mut refined = example.clone();
     let centres = refined.vectors.values.chunks_exact_mut(metric.dimensions());
     for (region, (centre, weight)) in centres.zip(&mut refined.weights).enumerate() {

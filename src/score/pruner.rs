@@ -113,21 +113,13 @@ impl Batch {
 impl Pruner {
     pub fn new(query: ImageQuery) -> Self {
         let kernel = |example, side| Kernel::new(example, &query.metric, side, query.backend);
-        let values = query
-            .fused
-            .as_ref()
-            .map_or([0.0; SUBSETS], |fused| fused.fusion.measure.values);
-        let masses = array::from_fn(|subset| {
-            let parts = (0..SUBSETS).filter(|part| part & !subset == 0);
-            parts
-                .map(|part| {
-                    if (subset ^ part).count_ones() % 2 == 0 {
-                        values[part]
-                    } else {
-                        -values[part]
-                    }
-                })
-                .sum()
+        let masses = query.fused.as_ref().map_or([0.0; SUBSETS], |fused| {
+            let values = fused.fusion.measure.values;
+            array::from_fn(|subset| {
+                let parts = (0..SUBSETS).filter(|part| part & !subset == 0);
+                let sign = |part: usize| [1.0, -1.0][(subset ^ part).count_ones() as usize % 2];
+                parts.map(|part| sign(part) * values[part]).sum()
+            })
         });
         Self {
             wanted: query

@@ -218,7 +218,7 @@ impl TryFrom<Question> for ImageQuery {
         if let Some(regions) = &question.only_regions {
             keep_only(example.as_mut().ok_or(QueryError::NoExample)?, regions)?;
         }
-        let refine = |example| feedback::refine(&metric, &example, &liked, &unwanted).into();
+        let refine = |example| feedback::refine(&metric, example, &liked, &unwanted).into();
         let is_needed = |_: &&Signature| needs.has_global_features;
         let fused = question.fusion.clone().map(|fusion| Fused {
             fusion,

@@ -157,8 +157,8 @@ impl TopImages {
         let query = (self.request.examples.get(hit.example)).ok_or(QueryError::NoExample)?;
         let mut explanation = query.explain(&signature).map_err(QueryError::from)?;
         if let Some(boost) = &self.request.boost_by {
-            let factors = BoostFactors::open(store::segment_of(searcher, hit.address)?, boost)?;
-            explanation.boost = Some(factors.of(hit.address.doc_id));
+            let mut factors = BoostFactors::open(store::segment_of(searcher, hit.address)?, boost)?;
+            explanation.boost = Some(factors.of(&[hit.address.doc_id])[0]);
         }
         if let Some(weight) = self.request.text_weight {
             let factor = explanation.boost.unwrap_or(1.0).max(f32::MIN_POSITIVE);

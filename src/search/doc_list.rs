@@ -5,38 +5,28 @@ use std::sync::Arc;
 use tantivy::query::{AllScorer, Scorer};
 use tantivy::{COLLECT_BLOCK_BUFFER_LEN, DocId, DocSet, Score, TERMINATED};
 
-/// It takes a bit for each document of the segment, and four bytes for each score.
+#[derive(Default)]
 pub(super) struct DocList {
-    bits: Vec<u64>,
-    max_doc: DocId,
-    len: u32,
-    /// In the order of the documents. Without any, every document scores 0.
+    /// How many documents match from the segment's first on, with no gap. They take no space.
+    leading: DocId,
+    /// The documents after the first gap.
+    rest: Vec<DocId>,
+    /// In the order of the documents. Either all of them have a score, or none has.
     scores: Vec<Score>,
 }
 
 impl DocList {
-    pub fn new(max_doc: DocId) -> Self {
-        Self {
-            bits: vec![0; max_doc.div_ceil(64) as usize],
-            max_doc,
-            len: 0,
-            scores: Vec::new(),
-        }
-    }
-
     /// Adds documents that come after all those in the list.
     #[inline]
     pub fn extend(&mut self, docs: &[DocId]) {
-        self.len += docs.len() as u32;
-        match *docs {
-            [first, .., last] if docs.len() == 64 && first % 64 == 0 && last - first == 63 => {
-                self.bits[first as usize / 64] = u64::MAX;
+        match docs.last() {
+            Some(&last) if last + 1 == self.leading + docs.len() as DocId => {
+                self.leading = last + 1
             }
-            _ => (docs.iter()).for_each(|&doc| self.bits[doc as usize / 64] |= 1 << (doc % 64)),
+            _ => self.rest.extend_from_slice(docs),
         }
     }
 
-    /// Either every document of a list has a score, or none has.
     #[inline]
     pub fn push_scored(&mut self, doc: DocId, score: Score) {
         self.extend(&[doc]);
@@ -45,91 +35,76 @@ impl DocList {
 
     /// Walks the documents, with their scores times `boost`.
     pub fn scorer(self: &Arc<Self>, boost: Score) -> Box<dyn Scorer> {
-        if self.len == self.max_doc && self.scores.is_empty() {
-            return Box::new(AllScorer::new(self.max_doc));
+        if self.leading > 0 && self.rest.is_empty() && self.scores.is_empty() {
+            return Box::new(AllScorer::new(self.leading));
         }
-        let mut walk = Walk {
-            left: self.bits.first().copied().unwrap_or(0),
+        Box::new(Walk {
             list: Arc::clone(self),
             boost,
-            word: 0,
-            passed: 0,
-            doc: 0,
-        };
-        walk.advance();
-        Box::new(walk)
+            place: 0,
+        })
     }
 }
 
 struct Walk {
     list: Arc<DocList>,
     boost: Score,
-    /// The word that `doc` is in, and its bits after `doc`.
-    word: usize,
-    left: u64,
-    /// How many documents there are up to `doc`, itself included.
-    passed: usize,
-    doc: DocId,
+    /// How many documents it has passed.
+    place: u32,
 }
 
 impl Walk {
-    /// Moves to the next word, and says whether there is one.
+    /// The documents of `rest` that it has not passed.
     #[inline]
-    fn next_word(&mut self) -> bool {
-        self.passed += self.left.count_ones() as usize;
-        self.word += 1;
-        let word = self.list.bits.get(self.word);
-        self.left = word.copied().unwrap_or(0);
-        word.is_some()
+    fn rest(&self) -> &[DocId] {
+        let passed = self.place.saturating_sub(self.list.leading) as usize;
+        self.list.rest.get(passed..).unwrap_or_default()
     }
 }
 
 impl DocSet for Walk {
-    #[inline]
     fn advance(&mut self) -> DocId {
-        while self.left == 0 {
-            if !self.next_word() {
-                self.doc = TERMINATED;
-                return TERMINATED;
-            }
-        }
-        self.doc = 64 * self.word as DocId + self.left.trailing_zeros();
-        self.left &= self.left - 1;
-        self.passed += 1;
-        self.doc
+        self.place += 1;
+        self.doc()
     }
 
     fn seek(&mut self, target: DocId) -> DocId {
-        while self.doc < target && self.word < target as usize / 64 && self.next_word() {}
-        while self.doc < target {
-            self.advance();
-        }
-        self.doc
+        self.place = self.place.max(target.min(self.list.leading));
+        // The documents are distinct, so the target is at most this far ahead.
+        let (rest, most) = (self.rest(), target.saturating_sub(self.doc()) as usize);
+        self.place += rest[..most.min(rest.len())].partition_point(|&doc| doc < target) as u32;
+        self.doc()
     }
 
     fn fill_buffer(&mut self, buffer: &mut [DocId; COLLECT_BLOCK_BUFFER_LEN]) -> usize {
-        for (len, doc) in buffer.iter_mut().enumerate() {
-            if self.doc == TERMINATED {
-                return len;
-            }
-            *doc = self.doc;
-            self.advance();
-        }
-        buffer.len()
+        let leading = (self.place..self.list.leading).take(buffer.len());
+        let (head, tail) = buffer.split_at_mut(leading.len());
+        head.iter_mut()
+            .zip(leading)
+            .for_each(|(slot, doc)| *slot = doc);
+        let rest = &self.rest()[..self.rest().len().min(tail.len())];
+        tail[..rest.len()].copy_from_slice(rest);
+        let len = head.len() + rest.len();
+        self.place += len as u32;
+        len
     }
 
+    #[inline]
     fn doc(&self) -> DocId {
-        self.doc
+        match self.place < self.list.leading {
+            true => self.place,
+            false => self.rest().first().copied().unwrap_or(TERMINATED),
+        }
     }
 
     fn size_hint(&self) -> u32 {
-        self.list.len
+        self.list.leading + self.list.rest.len() as u32
     }
 }
 
 impl Scorer for Walk {
     fn score(&mut self) -> Score {
-        let score = self.list.scores.get(self.passed.wrapping_sub(1));
+        let score = self.list.scores.get(self.place as usize);
         score.map_or(0.0, |score| score * self.boost)
     }
 }

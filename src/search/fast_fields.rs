@@ -117,6 +117,9 @@ pub(super) struct BoostFactors {
     boost: Boost,
     /// A segment in which no document has a value may have no column.
     column: Option<(Column<u64>, ColumnType)>,
+    /// Space for the values and the factors of some documents.
+    values: Vec<Option<u64>>,
+    factors: Vec<f32>,
 }
 
 impl BoostFactors {
@@ -130,36 +133,37 @@ impl BoostFactors {
         ];
         Ok(Self {
             boost: *boost,
+            values: Vec::new(),
+            factors: Vec::new(),
             column: (segment.fast_fields()).u64_lenient_for_type(Some(&numbers), name)?,
         })
     }
 
-    #[inline]
-    pub fn of(&self, doc: DocId) -> f32 {
-        let column = self.column.as_ref();
-        let value = column.and_then(|(column, kind)| Some(number(column.first(doc)?, *kind)));
-        self.boost.factor(value)
+    /// The factor of each of `docs`.
+    pub fn of(&mut self, docs: &[DocId]) -> &[f32] {
+        self.values.clear();
+        self.values.resize(docs.len(), None);
+        if let Some((column, _)) = &self.column {
+            column.first_vals(docs, &mut self.values);
+        }
+        match self.column.as_ref().map(|(_, kind)| kind) {
+            Some(ColumnType::I64) => self.convert(|value| i64::from_u64(value) as f32),
+            Some(ColumnType::F64) => self.convert(|value| f64::from_u64(value) as f32),
+            _ => self.convert(|value| value as f32),
+        }
     }
 
-    /// No document's factor is greater.
-    pub fn most(&self) -> f32 {
-        let Some((column, kind)) = &self.column else {
-            return self.boost.factor(None);
-        };
-        // A NaN sorts above every number, and hides the greatest.
-        let greatest = number(column.max_value(), *kind).min(f32::INFINITY);
-        let missing = (!column.get_cardinality().is_full()).then(|| self.boost.factor(None));
-        self.boost
-            .factor(Some(greatest))
-            .max(missing.unwrap_or(0.0))
-    }
-}
-
-#[inline]
-fn number(value: u64, kind: ColumnType) -> f32 {
-    match kind {
-        ColumnType::I64 => i64::from_u64(value) as f32,
-        ColumnType::F64 => f64::from_u64(value) as f32,
-        _ => value as f32,
+    fn convert(&mut self, number: impl Fn(u64) -> f32) -> &[f32] {
+        let (boost, missing) = (self.boost, self.boost.missing_value());
+        self.factors.clear();
+        (self.factors).extend(
+            self.values
+                .iter()
+                .map(|value| value.map_or(missing, &number)),
+        );
+        self.factors
+            .iter_mut()
+            .for_each(|value| *value = boost.factor(*value));
+        &self.factors
     }
 }

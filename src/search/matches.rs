@@ -2,8 +2,8 @@
 
 use std::ops::Range;
 
-use tantivy::query::Scorer;
-use tantivy::{COLLECT_BLOCK_BUFFER_LEN, DocId, DocSet, SegmentOrdinal, SegmentReader};
+use tantivy::query::{AllScorer, Scorer};
+use tantivy::{COLLECT_BLOCK_BUFFER_LEN, DocId, DocSet, Score, SegmentOrdinal, SegmentReader};
 
 pub(super) type Block = [DocId; COLLECT_BLOCK_BUFFER_LEN];
 
@@ -38,6 +38,11 @@ impl Matches {
         self.docs.len() as u64
     }
 
+    /// Whether every one of `docs` matches.
+    pub fn is_all(&self) -> bool {
+        self.filter.is::<AllScorer>() && self.filter.size_hint() >= self.docs.end
+    }
+
     /// The next match, which may be deleted.
     #[inline]
     pub fn peek(&self) -> Option<DocId> {
@@ -59,5 +64,22 @@ impl Matches {
             }
         }
         &block[..len]
+    }
+
+    /// The same, with the filter's score of each in `scores`.
+    pub fn next_scored_block<'a>(
+        &mut self,
+        block: &'a mut Block,
+        scores: &mut Vec<Score>,
+    ) -> &'a [DocId] {
+        scores.clear();
+        while let Some(doc) = self.peek().filter(|_| scores.len() < block.len()) {
+            if !self.segment.is_deleted(doc) {
+                block[scores.len()] = doc;
+                scores.push(self.filter.score());
+            }
+            self.filter.advance();
+        }
+        &block[..scores.len()]
     }
 }

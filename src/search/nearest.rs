@@ -73,7 +73,7 @@ impl Query for NearestQuery {
         let segments = hits.chunk_by(|a, b| a.address.segment_ord == b.address.segment_ord);
         let lists = segments.map(|hits| {
             let segment = searcher.segment_reader(hits[0].address.segment_ord);
-            let mut list = DocList::new(segment.max_doc());
+            let mut list = DocList::default();
             for hit in hits {
                 list.push_scored(hit.address.doc_id, hit.score);
             }

@@ -71,7 +71,7 @@ impl Recorder {
         Self {
             ordinal,
             segment: segment.clone(),
-            list: DocList::new(segment.max_doc()),
+            list: DocList::default(),
             keeps_scores,
         }
     }

@@ -62,21 +62,25 @@ pub enum Boost {
 }
 
 impl Boost {
-    /// It never falls as the value rises.
-    #[inline]
-    pub(super) fn factor(self, value: Option<f32>) -> f32 {
-        let usable = value.map(|value| {
-            if value > 0.0 {
-                value.min(f32::MAX)
-            } else {
-                0.0
-            }
-        });
+    /// What stands in for the value of a document that has none.
+    pub(super) fn missing_value(self) -> f32 {
         match self {
-            Self::Factor => usable.unwrap_or(1.0),
-            Self::Saturating { half, weight } => {
-                1.0 - weight * (half / (usable.unwrap_or(0.0) + half))
-            }
+            Self::Factor => 1.0,
+            Self::Saturating { .. } => 0.0,
+        }
+    }
+
+    /// It is a number, and not negative, whatever the value.
+    #[inline]
+    pub(super) fn factor(self, value: f32) -> f32 {
+        let value = if value > 0.0 {
+            value.min(f32::MAX)
+        } else {
+            0.0
+        };
+        match self {
+            Self::Factor => value,
+            Self::Saturating { half, weight } => 1.0 - weight * (half / (value + half)),
         }
     }
 }
@@ -186,6 +190,11 @@ impl Request {
         }
     }
 
+    /// Whether a hit has its image's score, with no words and no boost.
+    pub(super) fn is_visual_only(&self) -> bool {
+        self.text_weight.is_none() && self.boost_by.is_none()
+    }
+
     pub(super) fn needs_signatures(&self) -> bool {
         self.signatures || self.collapse.is_some()
     }
@@ -239,7 +248,7 @@ impl Request {
 
     /// The rank that an image needs for [`Self::combine`] to reach `threshold`, at best.
     pub(super) fn needed(&self, threshold: Rank, text_share: Score, factor: f32) -> Rank {
-        if self.text_weight.is_none() && self.boost_by.is_none() {
+        if self.is_visual_only() {
             return threshold;
         }
         let weight = 1.0 - self.text_weight.unwrap_or(0.0);

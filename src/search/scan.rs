@@ -1,8 +1,6 @@
 //! The ranking of one segment's candidates. They gather in batches, each batch is pruned by upper
 //! bounds, and what is left goes on the shortlist.
 
-use std::ops::Range;
-
 use tantivy::{DocId, Score, SegmentReader};
 
 use super::examples::Examples;
@@ -15,13 +13,14 @@ use crate::store::SegmentImages;
 
 pub(super) struct Scan<'a> {
     examples: &'a Examples,
-    request: &'a Request,
-    /// The segment's boosts, and the greatest of them.
-    factors: Option<BoostFactors>,
-    most_factor: f32,
-    /// The images that wait for a full batch and, if words are blended in, what those add to each.
+    pub request: &'a Request,
+    boosts: Option<BoostFactors>,
+    /// The images that wait for a full batch.
     queue: Vec<u32>,
+    /// For each of them, what its words add and what its boost multiplies by. Either is empty if the
+    /// search has none.
     text_shares: Vec<Score>,
+    factors: Vec<f32>,
     batch: &'a mut Batch,
     pub shortlist: Shortlist<'a>,
 }
@@ -35,14 +34,13 @@ impl<'a> Scan<'a> {
         batch: &'a mut Batch,
     ) -> tantivy::Result<Self> {
         let boost = request.boost_by.as_ref();
-        let factors = (boost.map(|boost| BoostFactors::open(segment, boost))).transpose()?;
         Ok(Self {
             examples,
             request,
-            most_factor: factors.as_ref().map_or(1.0, BoostFactors::most),
-            factors,
+            boosts: (boost.map(|boost| BoostFactors::open(segment, boost))).transpose()?,
             queue: Vec::with_capacity(2 * BATCH),
             text_shares: Vec::new(),
+            factors: Vec::new(),
             batch,
             shortlist: Shortlist::new((examples, request), segment, depth, last)?,
         })
@@ -52,72 +50,86 @@ impl<'a> Scan<'a> {
         &self.shortlist.scorer.images
     }
 
-    pub fn blends_text(&self) -> bool {
-        self.request.text_weight.is_some()
-    }
-
-    /// Offers images. A deleted document's are passed over later.
+    /// Offers images to a search that has neither words nor a boost.
     #[inline]
     pub fn offer(&mut self, images: impl IntoIterator<Item = u32>) -> tantivy::Result<()> {
         self.queue.extend(images);
-        while self.queue.len() >= BATCH {
+        self.prune_down_to(BATCH - 1)
+    }
+
+    /// Offers the images of some documents, which are in order. `bm25` has the score of each if words
+    /// are blended in, and is otherwise empty.
+    #[inline]
+    pub fn offer_docs(&mut self, docs: &[DocId], bm25: &[Score]) -> tantivy::Result<()> {
+        let images = &self.shortlist.scorer.images;
+        let text_shares = bm25.iter().map(|&bm25| self.request.text_share(bm25));
+        let factors = (self.boosts.as_mut()).map_or(&[][..], |boosts| boosts.of(docs));
+        match *docs {
+            _ if images.is_one_each() => {
+                self.queue.extend(docs);
+                self.text_shares.extend(text_shares);
+                self.factors.extend(factors);
+            }
+            [first, .., last]
+                if (last - first) as usize == docs.len() - 1 && bm25.len() + factors.len() == 0 =>
+            {
+                self.queue.extend(images.of_all(first..last + 1)?);
+            }
+            _ => {
+                let (mut text_shares, mut factors) = (text_shares, factors.iter());
+                for &doc in docs {
+                    self.queue.extend(images.of(doc)?);
+                    if let Some(share) = text_shares.next() {
+                        self.text_shares.resize(self.queue.len(), share);
+                    }
+                    if let Some(&factor) = factors.next() {
+                        self.factors.resize(self.queue.len(), factor);
+                    }
+                }
+            }
+        }
+        self.prune_down_to(BATCH - 1)
+    }
+
+    /// Ranks all that has been offered.
+    pub fn flush(&mut self) -> tantivy::Result<()> {
+        self.prune_down_to(0)?;
+        self.shortlist.rescore()
+    }
+
+    #[inline]
+    fn prune_down_to(&mut self, len: usize) -> tantivy::Result<()> {
+        while self.queue.len() > len {
             self.prune()?;
         }
         Ok(())
     }
 
-    /// Offers the images of some documents, which are in order.
-    #[inline]
-    pub fn offer_docs(&mut self, docs: &[DocId]) -> tantivy::Result<()> {
-        match *docs {
-            _ if self.images().is_one_each() => self.offer(docs.iter().copied()),
-            [first, .., last] if (last - first) as usize == docs.len() - 1 => {
-                self.offer(self.images().of_all(first..last + 1)?)
-            }
-            _ => (docs.iter()).try_for_each(|&doc| self.offer(self.images().of(doc)?)),
-        }
-    }
-
-    /// Offers the images of a document whose words have the score `bm25`.
-    #[inline]
-    pub fn offer_with_text(&mut self, doc: DocId, bm25: Score) -> tantivy::Result<()> {
-        let images: Range<u32> = self.images().of(doc)?;
-        let len = self.queue.len() + images.len();
-        self.text_shares.resize(len, self.request.text_share(bm25));
-        self.offer(images)
-    }
-
-    /// Ranks all that has been offered.
-    pub fn flush(&mut self) -> tantivy::Result<()> {
-        while !self.queue.is_empty() {
-            self.prune()?;
-        }
-        self.shortlist.rescore()
-    }
-
     /// Prunes up to a batch of images from the end of the queue, and takes them off it.
     fn prune(&mut self) -> tantivy::Result<()> {
         let start = self.queue.len().saturating_sub(BATCH);
-        let (images, text_shares) = (&self.queue[start..], self.text_shares.get(start..));
-        let text_shares = text_shares.unwrap_or_default();
-        let most_text = text_shares.iter().copied().fold(0.0, Score::max);
+        let images = &self.queue[start..];
+        let text_shares = self.text_shares.get(start..).unwrap_or_default();
+        let factors = self.factors.get(start..).unwrap_or_default();
+        let (most_text, most_factor) = (greatest(text_shares), greatest(factors));
         for (example, pruner) in (0..).zip(&*self.examples.pruners) {
             let threshold = self.shortlist.threshold();
-            let needed = self.request.needed(threshold, most_text, self.most_factor);
+            let needed = (self.request).needed(
+                threshold,
+                most_text.unwrap_or(0.0),
+                most_factor.unwrap_or(1.0),
+            );
+            // No image scores more than 1.
+            if needed.score > 1.0 {
+                break;
+            }
             pruner.prune(&self.shortlist.scorer.columns, images, needed, self.batch);
-            // The last image whose document was looked up, and that document.
-            let mut previous = (0, 0);
             for (slot, visual) in self.batch.survivors() {
-                let (image, mut factor) = (images[slot], 1.0);
-                if let Some(factors) = &self.factors {
-                    let from = if previous.0 <= image { previous.1 } else { 0 };
-                    previous = (image, self.shortlist.scorer.images.owner(image, from)?.0);
-                    factor = factors.of(previous.1);
-                }
                 let text_share = text_shares.get(slot).copied().unwrap_or(0.0);
+                let factor = factors.get(slot).copied().unwrap_or(1.0);
                 self.shortlist.add(Bounded {
                     bound: self.request.combine(visual, text_share, factor),
-                    image,
+                    image: images[slot],
                     example,
                     text_share,
                     factor,
@@ -129,6 +141,12 @@ impl<'a> Scan<'a> {
         }
         self.queue.truncate(start);
         self.text_shares.truncate(start);
+        self.factors.truncate(start);
         Ok(())
     }
+}
+
+/// The values are not negative, so their bits sort as they do, and integers vectorise.
+fn greatest(values: &[f32]) -> Option<f32> {
+    (values.iter().map(|value| value.abs().to_bits()).max()).map(f32::from_bits)
 }

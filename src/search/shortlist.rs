@@ -86,6 +86,11 @@ impl<'a> Shortlist<'a> {
         self.last.is_some()
     }
 
+    /// Forgets its hits, and from now on keeps only those that reach `threshold`.
+    pub fn restart(&mut self, threshold: Rank) {
+        (self.top, self.last) = (TopK::new(self.depth), Some(threshold));
+    }
+
     /// How many hits it keeps.
     pub fn depth(&self) -> usize {
         self.depth

@@ -14,9 +14,6 @@ use tantivy::{DocId, Executor};
 pub(super) struct Threads(Option<Arc<ThreadPool>>);
 
 impl Threads {
-    /// The caller's own thread.
-    pub const ONE: Self = Self(None);
-
     pub fn of(executor: &Executor) -> Self {
         Self(match executor {
             Executor::SingleThread => None,

@@ -1,17 +1,16 @@
 //! The visual score of every document, as a tantivy weight.
 
-use tantivy::query::{AllScorer, Explanation, Scorer, Weight};
+use tantivy::query::{Explanation, Scorer, Weight};
 use tantivy::{DocId, DocSet, Score, SegmentReader, TERMINATED, TantivyError};
 
-use super::engine::Engine;
 use super::examples::{ExactScorer, Examples};
-use super::matches::Matches;
 use super::request::Request;
-use super::threads::Threads;
-use crate::score::QueryError;
+use super::scan::Scan;
+use crate::score::pruner::Batch;
+use crate::score::{QueryError, Rank};
 
 /// How many documents are scored in full for a first threshold.
-const FIRST_WINDOW: DocId = 32;
+const FIRST_WINDOW: DocId = 24;
 
 pub(super) struct SimilarityWeight(pub Examples);
 
@@ -60,24 +59,32 @@ impl Weight for SimilarityWeight {
     }
 
     /// `TopDocs` calls this when the query stands alone. It wants documents in order and does not say
-    /// how many, so the engine searches ever longer windows for all that pass the threshold so far.
+    /// how many, so one scan searches ever longer windows for all that pass the threshold so far.
     fn for_each_pruning(
         &self,
         mut threshold: Score,
         segment: &SegmentReader,
         callback: &mut dyn FnMut(DocId, Score) -> Score,
     ) -> tantivy::Result<()> {
-        let (mut request, max_doc, mut start) = (Request::default(), segment.max_doc(), 0);
-        while start < max_doc {
-            let end = max_doc.min(start.saturating_mul(2).max(FIRST_WINDOW));
-            let window = Matches::new(0, segment, start..end, Box::new(AllScorer::new(end)));
-            request.min_score = threshold;
-            let engine = Engine::new(&self.0, &request);
-            let mut hits = engine.best(vec![window], usize::MAX, &Threads::ONE)?;
-            hits.sort_unstable_by_key(|keyed| keyed.hit.address);
-            for hit in hits.iter().map(|keyed| keyed.hit) {
-                if hit.score > threshold {
-                    threshold = callback(hit.address.doc_id, hit.score);
+        let (request, mut batch) = (Request::default(), Batch::new());
+        let mut scan = Scan::new((&self.0, &request), segment, (usize::MAX, None), &mut batch)?;
+        let (mut start, mut hits) = (0, Vec::new());
+        while start < segment.max_doc() {
+            let end = segment.max_doc().min(start + start / 2 + FIRST_WINDOW);
+            scan.shortlist.restart(Rank {
+                score: threshold,
+                tie: f32::NEG_INFINITY,
+            });
+            scan.offer(scan.images().of_all(start..end)?)?;
+            scan.flush()?;
+            hits.splice(
+                ..,
+                scan.shortlist.best().map(|hit| (hit.doc, hit.rank.score)),
+            );
+            hits.sort_unstable_by_key(|&(doc, _)| doc);
+            for &(doc, score) in &hits {
+                if score > threshold {
+                    threshold = callback(doc, score);
                 }
             }
             start = end;

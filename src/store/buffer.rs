@@ -1,7 +1,5 @@
 //! The images of a new segment, held in memory until it is flushed.
 
-use std::path::PathBuf;
-
 use tantivy::Segment;
 use tantivy::schema::document::{ErasedDocument, ErasedValue, ReferenceValueLeaf};
 use tantivy::schema::{Field, Schema};
@@ -71,7 +69,7 @@ impl SegmentBuffer {
 
     pub fn write(self, segment: &Segment) -> tantivy::Result<()> {
         let fields = self.fields.into_iter();
-        let fields = fields.map(|buffer| buffer.into_inputs(self.docs));
+        let fields = fields.map(|buffer| buffer.into_inputs(segment, self.docs));
         write::write(
             segment,
             self.docs,
@@ -97,7 +95,7 @@ impl FieldBuffer {
         Ok(())
     }
 
-    fn into_inputs(self, docs: u32) -> tantivy::Result<FieldInputs<'static>> {
+    fn into_inputs(self, segment: &Segment, docs: u32) -> tantivy::Result<FieldInputs<'static>> {
         let Self { field, kind, .. } = self;
         let count = self.count as usize;
         let mut sections = vec![
@@ -118,7 +116,7 @@ impl FieldBuffer {
                 Section::new(field, tag, rows, row_len, bytes.into())
             });
         let input = Input {
-            images: SegmentImages::new(PathBuf::new(), kind, docs, sections.collect())?,
+            images: SegmentImages::new(segment.id(), kind, docs, sections.collect())?,
             docs,
             alive: None,
         };

@@ -5,7 +5,7 @@ use std::io::{self, BufWriter, Write};
 use std::path::PathBuf;
 
 use tantivy::directory::{FileSlice, TerminatingWrite, WritePtr};
-use tantivy::index::SegmentComponent;
+use tantivy::index::{SegmentComponent, SegmentId};
 use tantivy::schema::Field;
 use tantivy::{HasLen, Segment, SegmentReader};
 
@@ -24,8 +24,8 @@ const ALIGNMENT: usize = 64;
 /// Large writes let the system cache the file in large pages, which a new process maps sooner.
 const WRITE_LEN: usize = 4 << 20;
 
-pub(super) fn path(segment: &SegmentReader) -> PathBuf {
-    PathBuf::from(segment.segment_id().uuid_string()).with_extension(EXTENSION)
+pub(super) fn path(segment: SegmentId) -> PathBuf {
+    (segment.uuid_string() + "." + EXTENSION).into()
 }
 
 fn component() -> SegmentComponent {
@@ -35,7 +35,12 @@ fn component() -> SegmentComponent {
 /// The sections of every field. It reads the header and the directory alone.
 pub(super) fn sections(segment: &SegmentReader) -> tantivy::Result<Vec<Section>> {
     let (file, docs) = (segment.open_read(component())?, segment.max_doc());
-    let damaged = || error::damage(&path(segment), "its directory does not fit the file");
+    let damaged = || {
+        error::damage(
+            &path(segment.segment_id()),
+            "its directory does not fit the file",
+        )
+    };
     if file.len() < HEADER_LEN + 4 {
         return Err(damaged());
     }

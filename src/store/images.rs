@@ -1,9 +1,9 @@
 //! The images of one field in one segment.
 
 use std::ops::Range;
-use std::path::PathBuf;
 
 use tantivy::directory::OwnedBytes;
+use tantivy::index::SegmentId;
 use tantivy::schema::Field;
 use tantivy::{DocId, SegmentReader, TantivyError};
 
@@ -15,8 +15,7 @@ use crate::signature::{Kind, Part, Signature};
 
 /// Images are numbered in the order of their documents.
 pub(crate) struct SegmentImages {
-    /// The file, for error messages.
-    path: PathBuf,
+    segment: SegmentId,
     kind: Kind,
     count: u32,
     /// Each document's first image as a `u32`, then `count`.
@@ -31,17 +30,17 @@ impl SegmentImages {
     pub(super) fn open(segment: &SegmentReader, field: Field, kind: Kind) -> tantivy::Result<Self> {
         let mut sections = file::sections(segment)?;
         sections.retain(|section| section.field == field);
-        Self::new(file::path(segment), kind, segment.max_doc(), sections)
+        Self::new(segment.segment_id(), kind, segment.max_doc(), sections)
     }
 
     pub(super) fn new(
-        path: PathBuf,
+        segment: SegmentId,
         kind: Kind,
         docs: u32,
         sections: Vec<Section>,
     ) -> tantivy::Result<Self> {
         let mut images = Self {
-            path,
+            segment,
             kind,
             count: 0,
             starts: None,
@@ -181,7 +180,7 @@ impl SegmentImages {
 
     #[cold]
     pub fn damage(&self, what: &str) -> TantivyError {
-        error::damage(&self.path, what)
+        error::damage(&file::path(self.segment), what)
     }
 }
 

@@ -16,7 +16,7 @@ use tantivy::directory::{
 };
 use tantivy::{Directory, HasLen, SegmentReader};
 
-use super::{EXTENSION, META, file};
+use super::{EXTENSION, META};
 
 /// The extension of a file that is never written, and that exists exactly while a segment is pinned.
 /// It is how a question gets through the layer that tantivy puts around every directory.
@@ -27,10 +27,8 @@ const SHORTEST_FILE: usize = 8;
 
 /// Whether `segment` was opened through a [`PinningDirectory`].
 pub(super) fn is_pinned(segment: &SegmentReader) -> Result<bool, OpenReadError> {
-    segment
-        .index()
-        .directory()
-        .exists(&file::path(segment).with_extension(PIN))
+    let name = segment.segment_id().uuid_string() + "." + PIN;
+    segment.index().directory().exists(Path::new(&name))
 }
 
 #[derive(Debug, Clone)]

@@ -59,7 +59,7 @@ impl SegmentPlugin for ImagePlugin {
 /// Checks every file of a segment that is about to be copied. The copy gets fresh checksums, which
 /// would hide any damage for good, and tantivy itself checks none.
 pub(super) fn verify(segment: &SegmentReader) -> tantivy::Result<()> {
-    let (index, name) = (segment.index(), file::path(segment));
+    let (index, name) = (segment.index(), file::path(segment.segment_id()));
     let mut extensions = Vec::new();
     for plugin in index.all_plugins() {
         extensions.extend(plugin.extensions().iter().map(ToString::to_string));

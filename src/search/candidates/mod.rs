@@ -8,13 +8,14 @@ mod waiting;
 
 use std::sync::Arc;
 
-use tantivy::{COLLECT_BLOCK_BUFFER_LEN, DocSet};
+use tantivy::COLLECT_BLOCK_BUFFER_LEN;
 
 use self::prefilter::Prefilter;
 use super::matches::Matches;
 use super::request::Request;
 use super::scan::Scan;
 use crate::score::hamming::QueryCode;
+use crate::score::pruner::BATCH;
 
 /// One thread's source. It is given segment after segment, and may learn from each.
 pub(super) trait CandidateSource {
@@ -38,9 +39,8 @@ impl Strategy {
     /// A binary code knows nothing of words, boosts or a second example.
     pub fn of(request: &Request) -> Self {
         let recall = request.recall;
-        let is_plain = request.text_weight.is_none() && request.boost_by.is_none();
         match &request.examples[..] {
-            [example] if recall < 1.0 && is_plain => QueryCode::new(example),
+            [example] if recall < 1.0 && request.is_visual_only() => QueryCode::new(example),
             _ => None,
         }
         .map_or(Self::Exhaustive, |code| Self::Prefilter {
@@ -70,16 +70,20 @@ struct Exhaustive;
 
 impl CandidateSource for Exhaustive {
     fn feed(&mut self, mut matches: Matches, scan: &mut Scan) -> tantivy::Result<()> {
-        let mut block = [0; COLLECT_BLOCK_BUFFER_LEN];
-        while let Some(doc) = matches.peek() {
-            if !scan.blends_text() {
-                scan.offer_docs(matches.next_block(&mut block))?;
-                continue;
+        if matches.is_all() && !matches.segment.has_deletes() && scan.request.is_visual_only() {
+            let all = scan.images().of_all(matches.docs)?;
+            for start in all.clone().step_by(BATCH) {
+                scan.offer((start..all.end).take(BATCH))?;
             }
-            if !matches.segment.is_deleted(doc) {
-                scan.offer_with_text(doc, matches.filter.score())?;
-            }
-            matches.filter.advance();
+            return scan.flush();
+        }
+        let (mut block, mut bm25) = ([0; COLLECT_BLOCK_BUFFER_LEN], Vec::new());
+        while matches.peek().is_some() {
+            let docs = match scan.request.text_weight.is_some() {
+                true => matches.next_scored_block(&mut block, &mut bm25),
+                false => matches.next_block(&mut block),
+            };
+            scan.offer_docs(docs, &bm25)?;
         }
         scan.flush()
     }

@@ -12,7 +12,7 @@
 use std::cmp::Reverse;
 use std::ops::Range;
 
-use tantivy::query::{AllScorer, Scorer};
+use tantivy::query::Scorer;
 use tantivy::{COLLECT_BLOCK_BUFFER_LEN, DocId, DocSet, TERMINATED};
 
 use super::waiting::{REFUSED, Waiting};
@@ -68,7 +68,7 @@ impl CandidateSource for Prefilter<'_> {
         self.room = ROOM;
         if self.radius.is_none() && (matches.filter.size_hint() as usize) < FEWEST {
             Exhaustive.feed(matches, scan)?;
-        } else if matches.filter.is::<AllScorer>() {
+        } else if matches.is_all() {
             self.feed_all(matches.docs, None, &codes, scan)?;
         } else {
             self.feed_matches(matches, &codes, scan)?;
