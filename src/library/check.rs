@@ -1,7 +1,6 @@
 //! Verifies a library.
 
 use std::collections::BTreeSet;
-use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
@@ -79,7 +78,7 @@ fn verified(path: &Path) -> Result<(Index, Vec<String>), LibraryError> {
     let (index, _) = home::open(path)?;
     loop {
         let before = metas(&index)?;
-        let problems = file_problems(path, &index, &before, |_| true);
+        let problems = file_problems(path, &index, &before);
         // Otherwise a writer may have merged a file away meanwhile.
         if problems.is_empty() || metas(&index)?.list_segment_files() == before.list_segment_files()
         {
@@ -88,16 +87,22 @@ fn verified(path: &Path) -> Result<(Index, Vec<String>), LibraryError> {
     }
 }
 
-/// What is wrong with those files of a commit whose extension `is_wanted`.
+/// Fails if any file of the library's last commit is damaged. A writer must not build on damage, since
+/// whatever it copies gets a fresh checksum.
+pub(super) fn verify(library: &Library) -> Result<(), LibraryError> {
+    let index = library.index();
+    let metas = index.load_metas().map_err(library.failed())?;
+    match file_problems(&library.path, &index, &metas).pop() {
+        Some(problem) => Err(LibraryError::damaged(&library.path, problem)),
+        None => Ok(()),
+    }
+}
+
+/// What is wrong with the files of a commit.
 ///
 /// [`Index::validate_checksum`] would stop at the first file that is cut short, and pass over any
 /// that its list of files has lost.
-pub(super) fn file_problems(
-    path: &Path,
-    index: &Index,
-    metas: &IndexMeta,
-    is_wanted: impl Fn(&OsStr) -> bool,
-) -> Vec<String> {
+fn file_problems(path: &Path, index: &Index, metas: &IndexMeta) -> Vec<String> {
     let mut files = BTreeSet::from_iter(metas.list_segment_files());
     for segment in &metas.segments {
         files.remove(&segment.relative_path(SegmentComponent::TempStore));
@@ -117,8 +122,5 @@ pub(super) fn file_problems(
         };
         Some(format!("{} {problem}", path.join(file).display()))
     };
-    let wanted = files
-        .iter()
-        .filter(|file| file.extension().is_some_and(&is_wanted));
-    wanted.filter_map(problem).collect()
+    files.iter().filter_map(problem).collect()
 }

@@ -13,12 +13,18 @@ use tantivy::directory::{
 
 use super::{LibraryError, disk};
 
+/// tantivy's file with the schema, the segments and the library's state.
+pub(super) const META: &str = "meta.json";
+/// A second copy of it, for a repair.
+pub(super) const META_COPY: &str = "meta.copy.json";
+
 #[derive(Clone, Debug)]
 pub(super) struct LibraryDirectory {
     files: MmapDirectory,
     /// Whether the writer's lock is held already, by a [`WriteLock`].
     is_locked: bool,
-    /// Where a rebuild keeps `meta.json` and tantivy's list of files until it is complete.
+    /// Where a rebuild keeps `meta.json` and tantivy's list of files until it is complete, and
+    /// where a repair puts stand-ins for damaged files.
     draft: Option<RamDirectory>,
 }
 
@@ -73,11 +79,14 @@ impl LibraryDirectory {
 
 impl Directory for LibraryDirectory {
     fn get_file_handle(&self, path: &Path) -> Result<Arc<dyn FileHandle>, OpenReadError> {
-        self.files.get_file_handle(path)
+        match &self.draft {
+            Some(draft) if draft.exists(path)? => draft.get_file_handle(path),
+            _ => self.files.get_file_handle(path),
+        }
     }
 
     fn exists(&self, path: &Path) -> Result<bool, OpenReadError> {
-        match path == Path::new("meta.json") {
+        match path == Path::new(META) {
             true => self.lists().exists(path),
             false => self.files.exists(path),
         }
@@ -124,6 +133,9 @@ impl Directory for LibraryDirectory {
     /// Windows does not replace a file that is open, as `meta.json` is for a moment whenever a
     /// reader looks for a new commit.
     fn atomic_write(&self, path: &Path, data: &[u8]) -> io::Result<()> {
+        if path == Path::new(META) {
+            self.atomic_write(Path::new(META_COPY), data)?;
+        }
         disk::patiently(
             || self.lists().atomic_write(path, data),
             |error| {

@@ -23,8 +23,14 @@ pub enum LibraryError {
     Occupied(PathBuf),
     #[error("the index in {} has format {format}, which is newer than this release; upgrade tantivy-likeness", .path.display())]
     Newer { path: PathBuf, format: u32 },
-    #[error("the index in {} is damaged: {cause}; restore it, or delete that folder and index again", .path.display())]
+    #[error("the index in {} is damaged: {cause}", .path.display())]
     Damaged { path: PathBuf, cause: String },
+    #[error(
+        "the index in {} cannot be repaired, as its list of folders and segments is lost; restore \
+         it from a backup, or delete that folder and index again",
+        .0.display()
+    )]
+    BeyondRepair(PathBuf),
     #[error("another run is writing to the index in {}; wait for it to finish", .0.display())]
     Busy(PathBuf),
     #[error(

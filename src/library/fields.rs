@@ -211,7 +211,8 @@ impl Fields {
         let (caption, columns) = record.labels();
         let mut doc = TantivyDocument::new();
         let json = serde_json::to_string(record).expect("a record has no map with odd keys");
-        doc.add_text(self.record, json);
+        doc.add_text(self.record, &json);
+        doc.add_text(self.record, super::seal::of(&json, signatures));
         doc.add_bytes(self.location, record.location.bytes());
         doc.add_i64(field(MODIFIED), record.stamp.modified);
         doc.add_i64(field(CHANGED), record.stamp.changed);

@@ -7,7 +7,7 @@ use std::path::Path;
 use serde::Deserialize;
 use tantivy::{Directory, Index};
 
-use super::directory::{LibraryDirectory, WriteLock};
+use super::directory::{LibraryDirectory, META, META_COPY, WriteLock};
 use super::{LibraryError, fields, words};
 use crate::describe::Descriptor;
 use crate::store;
@@ -84,7 +84,7 @@ fn is_vacant(path: &Path) -> Result<bool, LibraryError> {
         Err(error) if error.kind() == ErrorKind::NotADirectory => return Err(occupied()),
         Err(error) => return Err(io(error)),
     };
-    let is_created = path.join("meta.json").exists();
+    let is_created = path.join(META).exists();
     // A run that is killed while it creates the library can leave the marker empty.
     if let Some(marker) = marker
         .as_ref()
@@ -111,6 +111,12 @@ fn is_vacant(path: &Path) -> Result<bool, LibraryError> {
         let is_ours = name == MARKER || name.as_encoded_bytes().starts_with(b".");
         match &marker {
             _ if LITTER.iter().any(|litter| name == *litter) => {}
+            None if path.join(META_COPY).exists() => {
+                return Err(LibraryError::damaged(
+                    path,
+                    format_args!("{MARKER} is missing"),
+                ));
+            }
             None => return Err(occupied()),
             Some(_) if is_ours => {}
             Some(_) => return Err(LibraryError::damaged(path, "meta.json is missing")),

@@ -12,7 +12,7 @@ use tantivy::directory::META_LOCK;
 use tantivy::index::SegmentId;
 use tantivy::{Directory, Index, IndexMeta};
 
-use super::directory::WriteLock;
+use super::directory::{META, WriteLock};
 use super::fields::{self, Fields, Signatures};
 use super::record::Record;
 use super::state::State;
@@ -20,7 +20,6 @@ use super::{LibraryError, home, indexing, words};
 use crate::describe::Descriptor;
 use crate::store;
 
-const META: &str = "meta.json";
 /// tantivy's list of the files that it may delete.
 const MANAGED: &str = ".managed.json";
 

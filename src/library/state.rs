@@ -75,6 +75,13 @@ impl Table {
 }
 
 impl State {
+    /// Makes the next sync read every metadata file again.
+    pub fn reread_tables(&mut self) {
+        for table in &mut self.tables {
+            table.stamp = None;
+        }
+    }
+
     pub fn read(path: &Path, metas: &IndexMeta) -> Result<Self, LibraryError> {
         let Some(payload) = &metas.payload else {
             return Ok(Self::default());

@@ -1,7 +1,5 @@
 //! The one writer of a library.
 
-use std::ffi::OsStr;
-
 use tantivy::{DocAddress, IndexWriter, Searcher, Term};
 
 use super::directory::WriteLock;
@@ -31,6 +29,7 @@ impl<'a> Writer<'a> {
     pub fn new(library: &'a Library) -> Result<Self, LibraryError> {
         let lock = WriteLock::take(&library.path)?;
         library.reload()?;
+        check::verify(library)?;
         if !library.fields().is_current() {
             let descriptors = library.descriptors().iter().map(NamedField::parts);
             convert(library, &lock, &Vec::from_iter(descriptors))?;
@@ -45,12 +44,7 @@ impl<'a> Writer<'a> {
             .garbage_collect_files()
             .wait()
             .map_err(library.failed())?;
-        // These files decide what is deleted, and a merge would give their damage a new checksum.
         let metas = index.load_metas().map_err(library.failed())?;
-        let decides = |extension: &OsStr| extension == "fast" || extension == "del";
-        if let Some(problem) = check::file_problems(&library.path, &index, &metas, decides).pop() {
-            return Err(LibraryError::damaged(&library.path, problem));
-        }
         rebuild::sweep(&library.path, &lock, &metas).map_err(library.failed())?;
         let state = State::read(&library.path, &metas)?;
         Ok(Self {
@@ -130,11 +124,7 @@ pub(super) fn convert(
     descriptors: &[(String, Descriptor)],
 ) -> Result<(), LibraryError> {
     let (searcher, path) = (library.searcher(), &library.path);
-    // The copy would give any damage a new checksum.
-    let metas = searcher.index().load_metas().map_err(library.failed())?;
-    if let Some(problem) = check::file_problems(path, searcher.index(), &metas, |_| true).pop() {
-        return Err(LibraryError::damaged(path, problem));
-    }
+    check::verify(library)?;
     let old = library.descriptors();
     let place = |(name, _): &(String, _)| old.iter().position(|image| image.name == *name);
     let places = Vec::from_iter(descriptors.iter().map(place));

@@ -17,6 +17,9 @@ pub fn lacking(photos: u64, descriptor: &str) -> String {
     )
 }
 
+/// What to do about a damaged index.
+pub const REPAIR: &str = "`likeness check --repair` keeps all that is sound";
+
 /// The error with its causes, and then what to do.
 pub fn advised(error: impl Into<anyhow::Error>) -> String {
     let error = error.into();
@@ -35,6 +38,7 @@ pub fn advised(error: impl Into<anyhow::Error>) -> String {
 fn on_library(error: &LibraryError) -> Option<&'static str> {
     match error {
         LibraryError::NotFound(_) => Some("make one with `likeness index DIR`"),
+        LibraryError::Damaged { .. } => Some(REPAIR),
         LibraryError::NotIndexed(_) => Some("`likeness info` lists its folders"),
         LibraryError::UnknownDescriptor { .. } | LibraryError::OnlyDescriptor(_) => {
             Some("`likeness index --descriptor NAME` adds one")

@@ -6,7 +6,7 @@ mod schemas;
 use std::path::Path;
 
 use clap::Parser;
-use tantivy_likeness::library::{DuplicateGroup, Found, Health, Skipped, Summary};
+use tantivy_likeness::library::{DuplicateGroup, Found, Health, Repair, Skipped, Summary};
 use tantivy_likeness::{Descriptor, eval};
 
 use self::schemas::{assert_output, assert_stored};
@@ -18,6 +18,7 @@ const ROOT: &str = env!("CARGO_MANIFEST_DIR");
 fn the_schemas_describe_the_code() {
     assert_stored("descriptor", &schemars::schema_for!(Descriptor));
     assert_output::<Health>("check");
+    assert_output::<Repair>("check-repair");
     assert_output::<DuplicateGroup>("duplicates");
     assert_output::<eval::Report>("eval");
     assert_output::<export::Exported>("export");

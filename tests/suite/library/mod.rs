@@ -8,6 +8,7 @@ mod damage;
 mod descriptors;
 mod drives;
 mod interruptions;
+mod repair;
 mod rows;
 mod tables;
 mod walking;
