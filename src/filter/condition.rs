@@ -16,6 +16,7 @@ use super::parser::Target;
 use super::range::{A_NUMBER, decimal};
 use super::syntax::{Condition, Test, Value};
 use super::{ColumnKind, FilterError, FilterParser, Period, lookalike, prefix_bounds};
+use crate::store::ImageField;
 
 impl FilterParser {
     /// `group` names the field of the enclosing `name:( )`.
@@ -34,6 +35,12 @@ impl FilterParser {
     }
 
     fn named(&self, target: &Target, test: &Test) -> Result<Box<dyn Query>, FilterError> {
+        if let Ok(images) = ImageField::open(&self.schema, target.name) {
+            return match test {
+                Test::Exists => Ok(Box::new(images.exists())),
+                _ => Err(FilterError::Images(target.name.to_owned())),
+            };
+        }
         let values = match test {
             Test::Exists => return Ok(exists(target)),
             Test::Range(lower, upper) => {

@@ -68,6 +68,9 @@ pub enum FilterError {
         /// The names that can be used.
         known: Vec<String>,
     },
+    /// An image field is compared with a value.
+    #[error("`{0}` holds images; write `{0}:*` for the documents that have one")]
+    Images(String),
     /// A value is not of the kind that its field holds.
     #[error("`{name}` cannot be compared with `{value}`; it takes {expected}")]
     WrongKind {

@@ -8,6 +8,7 @@ use tantivy::query::{Query, QueryParser, QueryParserError};
 use tantivy::schema::{Field, FieldType, Schema, Term};
 
 use super::{FilterError, MAX_LENGTH, logic, lookalike, token};
+use crate::store::ImageField;
 
 /// What a column of a JSON field holds, which decides how its values compare.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -59,13 +60,17 @@ pub(super) struct Target<'a> {
 }
 
 impl FilterParser {
-    /// A parser that knows every indexed or fast field by its name, and looks for bare words in
+    /// A parser that knows every indexed, fast or image field by its name, and looks for bare words in
     /// `default_fields`. For a JSON field that means its [columns](Self::column) of text.
     pub fn for_index(index: &Index, default_fields: Vec<Field>) -> Self {
         let schema = index.schema();
         let named_fields = schema
             .fields()
-            .filter(|(_, entry)| entry.is_indexed() || entry.is_fast())
+            .filter(|(_, entry)| {
+                entry.is_indexed()
+                    || entry.is_fast()
+                    || ImageField::open(&schema, entry.name()).is_ok()
+            })
             .map(|(field, _)| field)
             .collect();
         Self {

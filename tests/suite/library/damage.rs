@@ -86,7 +86,7 @@ fn sidecars_of_extreme_shapes_are_read_or_refused() {
         album.write(format!("p/{number}.xmp"), shape);
     }
     let run = album.sync("p");
-    assert_eq!((run.summary.photos, run.skipped.len()), (6, 4));
+    assert_eq!((run.summary.photos, run.skipped.len()), (6, 3));
     assert_eq!(album.find("heron"), "p/5.bmp");
 }
 

@@ -10,6 +10,7 @@ use tantivy::schema::{
     FAST, Facet, FacetOptions, INDEXED, OwnedValue, STORED, STRING, Schema, SchemaBuilder, TEXT,
 };
 use tantivy::{DateTime, Document, Index, IndexWriter, Searcher, TantivyDocument, doc};
+use tantivy_likeness::filter::FilterParser;
 use tantivy_likeness::{Descriptor, Error, ImageField, Signature, store};
 
 use super::{FIRST, samples};
@@ -198,6 +199,19 @@ fn a_migration_keeps_what_cannot_be_read_back() {
         .unwrap();
     let top = photo.similar_to(&images[0]).top(9);
     assert_eq!(searcher.search(&filter, &top).unwrap().len(), 2);
+    let typed = |filter| FilterParser::for_index(&new, vec![]).parse(filter);
+    assert_eq!(
+        searcher
+            .search(&typed("NOT photo:*").unwrap(), &Count)
+            .unwrap(),
+        1
+    );
+    assert!(
+        typed("photo:red")
+            .unwrap_err()
+            .to_string()
+            .contains("`photo:*`")
+    );
     let exists = ExistsQuery::new("photo".to_owned(), false);
     assert_eq!(searcher.search(&exists, &Count).unwrap(), 2);
     assert_eq!(searcher.search(&AllQuery, &Count).unwrap(), 3);
