@@ -42,7 +42,9 @@ fn changed(metadata: &Metadata) -> i64 {
         (metadata.ctime().wrapping_mul(1_000_000_000)).wrapping_add(metadata.ctime_nsec())
     }
     #[cfg(not(unix))]
-    metadata.created().map_or(0, nanoseconds)
+    {
+        metadata.created().map_or(0, nanoseconds)
+    }
 }
 
 /// The number of a file on its drive, or 0 where files have none.

@@ -97,23 +97,21 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
 
 impl Args {
     fn open(&self, place: &Path) -> Result<Library> {
-        // With no folder to index, there must be an index to refresh.
-        if self.paths.is_empty() {
-            Library::open(place)?;
-        }
-        // A name that `likeness info` lists means that descriptor, whatever its settings.
-        let known = Library::open(place).ok();
-        let is_new = |choice: &&PathBuf| {
-            let is_known = |library: &Library| {
-                library
-                    .descriptor(&library.searcher(), choice.to_str())
-                    .is_ok()
-            };
-            choice.extension().is_some() || !known.as_ref().is_some_and(is_known)
+        let known = match Library::open(place) {
+            // With no folder to index, there must be an index to refresh.
+            Err(LibraryError::NotFound(_)) if !self.paths.is_empty() => None,
+            known => Some(known?),
         };
-        let asked = self.descriptor.iter().filter(is_new);
-        let asked = asked.map(|choice| descriptor::load(choice));
-        let asked = asked.collect::<Result<Vec<_>>>()?;
+        let mut asked = Vec::new();
+        for choice in &self.descriptor {
+            let is_listed = |library| descriptor::name_in(library, choice).is_ok();
+            match descriptor::load(choice) {
+                // A name such as `classic-2` means something only in this index.
+                Err(_) if choice.extension().is_none() && known.as_ref().is_some_and(is_listed) => {
+                }
+                loaded => asked.push(loaded?),
+            }
+        }
         let library = match known {
             Some(library) => library,
             None => Library::open_or_create(place, asked.first().cloned())?,

@@ -9,7 +9,7 @@ use super::plan::{Fate, Job, Prior, Survey};
 use super::scope::Scope;
 use crate::library::disk::Stamp;
 use crate::library::location::Location;
-use crate::library::record::Row;
+use crate::library::record::{Record, Row};
 use crate::library::state::State;
 use crate::library::table::{self, Rows, TableCopy};
 use crate::library::{Library, LibraryError, Skipped};
@@ -78,8 +78,13 @@ impl<'a> Tables<'a> {
                 }
                 copy = TableCopy::open(home, table.number);
                 if stamp.is_some_and(|now| copy.as_ref().is_none_or(|copy| !copy.is_of(now, key))) {
+                    // Windows does not replace a file that is open.
+                    drop(copy);
                     let fresh = TableCopy::make(home, table.number, &path, key);
-                    copy = fresh.map_err(|cause| keep(&cause)).ok().or(copy);
+                    copy = fresh
+                        .map_err(|cause| keep(&cause))
+                        .ok()
+                        .or_else(|| TableCopy::open(home, table.number));
                 }
             }
             tables
@@ -109,8 +114,10 @@ impl<'a> Tables<'a> {
         Ok(())
     }
 
-    pub fn waiting_for(&self, file: &Location) -> Result<Vec<Row>, LibraryError> {
-        let keys = self.waiting.get(file).into_iter().flatten();
+    pub fn waiting_for(&self, new: &Record) -> Result<Vec<Row>, LibraryError> {
+        let keys = self.waiting.get(&new.location).into_iter().flatten();
+        let keys =
+            keys.filter(|&&(table, _)| !self.open[table].knows(new.content, new.stamp.modified));
         keys.map(|&(table, key)| self.open[table].row(key))
             .collect()
     }

@@ -195,7 +195,7 @@ impl Work<'_> {
             }
             self.writer.delete(before.id());
         } else {
-            record.rows = tables.waiting_for(&record.location)?;
+            record.rows = tables.waiting_for(&record)?;
         }
         self.writer.add(&record, &reading.signatures)?;
 

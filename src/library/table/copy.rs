@@ -17,7 +17,7 @@ use serde_json::Value;
 use xxhash_rust::xxh3::{xxh3_64, xxh3_64_with_seed};
 
 use super::cells::{self, Column, Tally};
-use super::error::TableError;
+use super::error::{MAX_MIB, TableError};
 use super::{csv, json, lines, names};
 use crate::filter::ColumnKind;
 use crate::library::disk::Stamp;
@@ -77,7 +77,7 @@ pub(in crate::library) fn sweep(home: &Path, state: &State) -> io::Result<()> {
         let parts = name
             .to_str()
             .and_then(|name| name.strip_prefix("table-")?.split_once('.'));
-        if let Some((number, "rows" | "owners" | "draft")) = parts
+        if let Some((number, "rows" | "owners" | "draft" | "input")) = parts
             && number
                 .parse()
                 .is_ok_and(|number| !numbers.contains(&number))
@@ -117,8 +117,8 @@ impl TableCopy {
         source: &Path,
         key: Option<&str>,
     ) -> Result<Self, TableError> {
-        let (draft, path) = (path(home, number, "draft"), path(home, number, "rows"));
-        let made = write(&draft, source, key).and_then(|(header, places)| {
+        let [draft, input, path] = ["draft", "input", "rows"].map(|kind| path(home, number, kind));
+        let made = write(&draft, source, &input, key).and_then(|(header, places)| {
             fs::rename(&draft, &path)?;
             Ok(Self {
                 number,
@@ -128,7 +128,8 @@ impl TableCopy {
                 places,
             })
         });
-        made.inspect_err(|_| drop(fs::remove_file(&draft)))
+        let _ = [draft, input].map(fs::remove_file);
+        made
     }
 
     /// Whether it was made from a file with this stamp, by this key.
@@ -219,12 +220,21 @@ impl TableCopy {
     }
 }
 
-fn write(
+/// A `source` that can be read only once, such as a pipe, is first saved as `input`.
+fn write<'a>(
     draft: &Path,
-    source: &Path,
+    mut source: &'a Path,
+    input: &'a Path,
     key: Option<&str>,
 ) -> Result<(Header, Vec<Place>), TableError> {
-    let stamp = Stamp::of(&fs::metadata(source)?);
+    let metadata = fs::metadata(source)?;
+    if !metadata.is_file() {
+        io::copy(
+            &mut File::open(source)?.take((MAX_MIB << 20) + 1),
+            &mut File::create(input)?,
+        )?;
+        source = input;
+    }
     let (head, text) = lines::open(source)?;
     let mut headings = Vec::new();
     let layout = if head.trim().is_empty() {
@@ -287,7 +297,7 @@ fn write(
     columns.sort_by(|a, b| a.1.name.cmp(&b.1.name));
     places.sort_unstable();
     let header = Header {
-        stamp,
+        stamp: Stamp::of(&metadata),
         key: key.map(str::to_owned),
         has_paths: key.is_none() && names::is_for_paths(rank),
         columns,

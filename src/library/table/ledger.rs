@@ -44,6 +44,13 @@ impl Owner {
         }
     }
 
+    /// Whether the `row` that now has its key is its own. A key that was deleted and comes back with
+    /// mostly other values is a new row.
+    pub fn still_owns(&self, row: &Self) -> bool {
+        let kept = || self.cells.iter().filter(|cell| row.cells.contains(cell));
+        !self.lacks_row || self.mark == row.mark || 2 * kept().count() > self.cells.len()
+    }
+
     pub fn at(self, photo: &IndexedFile) -> Self {
         Self {
             id: photo.id(),

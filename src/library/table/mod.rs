@@ -6,6 +6,7 @@
 
 mod cells;
 mod changes;
+mod claims;
 mod copy;
 mod csv;
 mod dates;

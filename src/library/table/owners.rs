@@ -4,10 +4,12 @@
 //! as it now stands gives the values. Where photos have moved onto each other's keys, the table has
 //! either been corrected for that or not, and the values that the photos had tell which.
 
+use std::cell::OnceCell;
 use std::collections::{HashMap, HashSet};
 use std::io;
 use std::path::{Path, PathBuf};
 
+use super::claims::{Claim, decide};
 use super::copy::{self, Place, TableCopy, name_hash};
 use super::join::{Join, Match};
 use super::ledger::{self, Owner};
@@ -37,19 +39,12 @@ pub(in crate::library) struct Rows {
     pub(super) is_news: bool,
     copy: TableCopy,
     owners: Vec<Owner>,
+    /// The content and time of each owner, once that is asked for.
+    files: OnceCell<HashSet<(u64, i64)>>,
 }
 
 /// An entry, and the key and mark of a row that it gets.
 type Given = (usize, u64, u64);
-
-/// A row that has an owner or names a photo.
-struct Claim {
-    line: usize,
-    key: String,
-    row: Owner,
-    owner: Option<usize>,
-    named: Option<usize>,
-}
 
 impl Rows {
     /// Notes in `table` that its rows are about to change, for a sync that is cut off.
@@ -62,6 +57,7 @@ impl Rows {
             known: table.clone(),
             is_news: table.stamp.is_none(),
             owners: ledger::load(&copy::path(home, table.number, "owners")),
+            files: OnceCell::new(),
             copy,
         }
     }
@@ -88,6 +84,15 @@ impl Rows {
     pub fn row(&self, key: u64) -> Result<Row, LibraryError> {
         let row = self.copy.row(self.copy.lines(key), &mut |_, _, _| {});
         row.map_err(LibraryError::io(&self.home))
+    }
+
+    /// Whether a file with this content and time may be an owner that has been renamed.
+    pub fn knows(&self, content: u64, modified: i64) -> bool {
+        let files = self
+            .owners
+            .iter()
+            .map(|owner| (owner.content, owner.modified));
+        (self.files.get_or_init(|| files.collect())).contains(&(content, modified))
     }
 
     /// Makes owners of the photos that have a row but are not listed: those of format 1, of a first
@@ -294,10 +299,7 @@ impl Rows {
                     }
                 };
                 let row = Owner::new(place.key, &self.copy.row(lines, &mut on_miss)?);
-                // A key that comes back with other values is a new row.
-                let owners = owners
-                    .iter()
-                    .filter(|(owner, _)| !owner.lacks_row || owner.mark == row.mark);
+                let owners = owners.iter().filter(|(owner, _)| owner.still_owns(&row));
                 let owner = owners
                     .map(|&(_, at)| at)
                     .min_by_key(|&at| Some(at) != named);
@@ -343,99 +345,6 @@ impl Rows {
 fn names<'a>(files: impl Iterator<Item = &'a Location>) -> HashSet<u32> {
     let hashes = files.flat_map(|file| [file.name(), stem(file.name())].map(name_hash));
     hashes.collect()
-}
-
-/// The entry that gets each row, if any does.
-///
-/// A row that one photo owns and that names another ties the two into a group. A group's rows all go
-/// by their keys if more of their cells then agree with what the photos had, and else to their owners.
-fn decide(
-    claims: &[Claim],
-    before: &[(Owner, Option<usize>)],
-    is_in_table: impl Fn(&Owner) -> bool,
-    entries: &[IndexedFile],
-    is_news: bool,
-) -> Vec<Option<usize>> {
-    let mut had = HashMap::<usize, HashSet<u64>>::new();
-    let mut has_row = vec![false; entries.len()];
-    let contested = claims.iter().filter(|claim| claim.owner != claim.named);
-    let involved = HashSet::<_>::from_iter(
-        contested
-            .clone()
-            .flat_map(|claim| [claim.owner, claim.named]),
-    );
-    for (owner, place) in before
-        .iter()
-        .filter(|(owner, place)| !owner.lacks_row && involved.contains(place))
-    {
-        if let &Some(place) = place {
-            had.entry(place).or_default().extend(&owner.cells);
-            has_row[place] |= is_in_table(owner);
-        }
-    }
-    let mut groups = Groups((0..entries.len()).collect());
-    for claim in contested.clone() {
-        claim.owner.inspect(|&owner| has_row[owner] = true);
-        if let (Some(owner), Some(named)) = (claim.owner, claim.named) {
-            groups.join(owner, named);
-        }
-    }
-    let agreement = |claim: &Claim, photo: Option<usize>| {
-        let had = photo.and_then(|photo| had.get(&photo));
-        had.map_or(0, |had| {
-            claim
-                .row
-                .cells
-                .iter()
-                .filter(|cell| had.contains(cell))
-                .count() as i64
-        })
-    };
-    let mut gains = HashMap::<_, i64>::new();
-    for claim in contested {
-        let group = claim.owner.or(claim.named).map(|photo| groups.of(photo));
-        *gains.entry(group).or_default() +=
-            agreement(claim, claim.named) - agreement(claim, claim.owner);
-    }
-    let named = HashSet::<_>::from_iter(claims.iter().filter_map(|claim| claim.named));
-    let at_home = HashSet::<_>::from_iter(
-        claims
-            .iter()
-            .filter_map(|claim| claim.named.filter(|_| claim.owner == claim.named)),
-    );
-    let winner = |claim: &Claim| {
-        let group = claim.owner.or(claim.named).map(|photo| groups.of(photo));
-        let is_free = |photo: &usize| !has_row[*photo] || at_home.contains(photo);
-        // Of identical files, the table may name any.
-        let is_twin = |photo: &usize| {
-            claim.owner.is_none_or(|owner| {
-                entries[owner].content == entries[*photo].content && !named.contains(&owner)
-            })
-        };
-        match is_news && gains.get(&group).is_some_and(|&gain| gain > 0) {
-            true => (claim.named).or(claim.owner.filter(|owner| !named.contains(owner))),
-            false => claim.named.filter(is_free).filter(is_twin).or(claim.owner),
-        }
-    };
-    claims.iter().map(winner).collect()
-}
-
-/// Disjoint sets, in which each member points towards the first.
-struct Groups(Vec<usize>);
-
-impl Groups {
-    fn of(&mut self, mut member: usize) -> usize {
-        while self.0[member] != member {
-            self.0[member] = self.0[self.0[member]];
-            member = self.0[member];
-        }
-        member
-    }
-
-    fn join(&mut self, one: usize, other: usize) {
-        let (one, other) = (self.of(one), self.of(other));
-        self.0[one.max(other)] = one.min(other);
-    }
 }
 
 fn contest(key: &str, named: usize, winner: Option<usize>, entries: &[IndexedFile]) -> String {

@@ -185,6 +185,41 @@ fn mistakes_say_what_to_do_and_leave_no_index_behind() {
     }
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_table_can_come_through_a_pipe() {
+    let scratch = folder();
+    let command = scratch.likeness("index p --descriptor classic --metadata /dev/stdin");
+    let mut command = assert_cmd::Command::from_std(command);
+    command
+        .write_stdin(r#"{"filename": "1.bmp", "keywords": "heron"}"#)
+        .assert()
+        .success();
+    assert_eq!(json_lines(&scratch, "export --where heron").len(), 1);
+}
+
+/// The table has 14 MB, and the limit leaves no room for ten times that.
+#[cfg(target_os = "linux")]
+#[test]
+fn rows_that_match_nothing_take_little_memory() {
+    let scratch = folder();
+    let header = String::from_iter((0..100).map(|column| format!(",c{column}")));
+    let rows = (0..65_000).map(|row| format!("{row}.bmp{}\n", ",7".repeat(100)));
+    scratch.write(
+        "p/list.csv",
+        format!("path{header}\n{}", String::from_iter(rows)),
+    );
+    let script = format!("ulimit -d 140000; exec \"$0\" {INDEX} --threads 1 --index index");
+    let mut limited = std::process::Command::new("sh");
+    limited
+        .current_dir(scratch.at(""))
+        .args(["-c", &script, env!("CARGO_BIN_EXE_likeness")]);
+    assert_says(
+        &stderr(limited.assert().success()),
+        &["2 rows matched a picture, 64998 matched none"],
+    );
+}
+
 #[test]
 fn too_many_threads_are_refused() {
     let scratch = folder();

@@ -101,6 +101,24 @@ fn an_edited_photo_keeps_its_row_from_an_older_copy_and_a_deleted_one_leaves_it_
 }
 
 #[test]
+fn a_moved_photo_keeps_its_row_through_a_table_that_is_caught_half_saved() {
+    let album = three();
+    renumber(&album, &[(3, 9)]);
+    album.write(
+        "list.csv",
+        "path,brand,keywords,year\np/1.bmp,Acme,k1,2019\np/2.b",
+    );
+    album.sync("");
+    let rows = (1..=3).map(|name| format!("p/{name}.bmp,Acme,k{name},2019\n"));
+    album.write(
+        "list.csv",
+        format!("path,brand,keywords,year\n{}", String::from_iter(rows)),
+    );
+    album.sync("");
+    assert_eq!(labels(&album), "1=k1 2=k2 9=k3");
+}
+
+#[test]
 fn identical_files_keep_their_own_rows() {
     let album = three();
     (1..=3).for_each(|name| album.paint(format!("p/{name}.bmp"), 0));
@@ -327,9 +345,10 @@ impl Model {
     }
 }
 
+/// `LIKENESS_SEEDS` asks for more histories.
 #[test]
 fn after_random_histories_each_photo_has_the_row_that_a_naive_model_gives_it() {
-    let seeds = std::env::var("LIKENESS_SEEDS").map_or(3, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("LIKENESS_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
     for seed in 0..seeds {
         let mut model = Model {
             album: Album::new(),

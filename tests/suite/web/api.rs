@@ -195,6 +195,39 @@ fn an_index_made_again_with_another_descriptor_is_picked_up() {
 }
 
 #[test]
+fn a_running_server_follows_descriptors_as_they_come_and_go() {
+    let album = Album::painted(4);
+    let site = album.serve();
+    let first = site.hits("").remove(0);
+    let (path, photo) = (
+        text(&first["path"]),
+        format!("photo={}", text(&first["id"])),
+    );
+    assert_fault(&site.get("api/search?by=classic"), 400, "only standard");
+
+    paint::gallery(&album.path("drive"), 1);
+    album.run(&["index", "drive"]);
+    fs::rename(album.path("drive"), album.path("shelf")).unwrap();
+    album.run(&["index", "--descriptor=classic"]);
+    assert_eq!(json(&site.get("api/index"))["descriptors"][1]["lacking"], 1);
+    assert_eq!(
+        json(&site.get(&format!("api/search?{photo}&by=classic")))["lacking"],
+        1
+    );
+    let uploaded = hits(&site.post("api/search?by=classic", &fs::read(path).unwrap()));
+    assert_eq!(
+        printed(uploaded),
+        album.run(&["search", path, "--by=classic"])
+    );
+    let part = format!("{photo}&crop=0,0,40,40");
+    let by_classic = site.hits(&format!("{part}&by=classic"));
+    assert_ne!(site.hits(&part), by_classic);
+
+    album.run(&["remove", "--descriptor=standard"]);
+    assert_eq!(site.hits(&part), by_classic);
+}
+
+#[test]
 fn a_taken_port_is_named() {
     let album = Album::painted(1);
     let site = album.serve();
