@@ -1,4 +1,4 @@
-"""Times `likeness index` on folders of painted pictures: a refresh against `find`, and ten times the files.
+"""Times `likeness index` on folders of painted pictures: a refresh against `find`, ten times the files, and a large table.
 
     cargo build --release && python3 benches/folders.py
 
@@ -83,6 +83,33 @@ def refresh(likeness: Path, home: Path, count: int) -> None:
     )
 
 
+def one_more(likeness: Path, home: Path, count: int) -> None:
+    (home / "photos/new.bmp").write_bytes(bitmap(0))
+    cost = measure(
+        [likeness, "index", home / "photos/new.bmp", "--index", home / "index"], watch_memory=True
+    )
+    print(
+        f"one more photo among {count:,}: {cost.cpu_seconds:.2f} s of CPU, {cost.megabytes:.0f} MB"
+    )
+
+
+def unmatched_rows(likeness: Path, home: Path, count: int) -> None:
+    paint(home / "photos", 1, 1)
+    table = home / "wide.csv"
+    with table.open("w") as file:
+        print("path", *(f"c{column}" for column in range(20)), sep=",", file=file)
+        for number in range(count):
+            print(f"lost/{number}.jpg", *range(number, number + 20), sep=",", file=file)
+    cost = measure(
+        [likeness, "index", home / "photos", "--index", home / "index", "--metadata", table],
+        watch_memory=True,
+    )
+    size = table.stat().st_size / 2**20
+    print(
+        f"{count:,} rows that match nothing, {size:.0f} MB: {cost.cpu_seconds:.2f} s of CPU, {cost.megabytes:.0f} MB"
+    )
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--likeness", type=Path, default=Path("target/release/likeness"))
@@ -92,6 +119,7 @@ def main() -> None:
     parser.add_argument(
         "--pictures", type=int, default=10_000, help="files in the larger folder of new pictures"
     )
+    parser.add_argument("--rows", type=int, default=1_000_000, help="rows that match no picture")
     arguments = parser.parse_args()
     for what, most in [("copies", arguments.copies), ("pictures", arguments.pictures)]:
         for count in [most // 10, most] if most else []:
@@ -102,6 +130,9 @@ def main() -> None:
                 )
                 if what == "copies":
                     refresh(arguments.likeness, Path(home), count)
+                    one_more(arguments.likeness, Path(home), count)
+    with tempfile.TemporaryDirectory() as home:
+        unmatched_rows(arguments.likeness, Path(home), arguments.rows)
 
 
 if __name__ == "__main__":
