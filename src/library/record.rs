@@ -67,8 +67,17 @@ pub(super) struct Row {
 
 impl Row {
     pub fn new(table: u32, key: &str, cells: Cells) -> Self {
-        let hash = xxh3_64(&serde_json::to_vec(&(key, &cells)).unwrap_or_default()) as u32;
+        let hash = Self::hash(key, &cells);
         Self { table, cells, hash }
+    }
+
+    /// Whether it was read under this key.
+    pub fn has_key(&self, key: &str) -> bool {
+        Self::hash(key, &self.cells) == self.hash
+    }
+
+    fn hash(key: &str, cells: &Cells) -> u32 {
+        xxh3_64(&serde_json::to_vec(&(key, cells)).unwrap_or_default()) as u32
     }
 
     /// What a fast field holds of the row, so that a sync sees a change without loading records.

@@ -61,6 +61,11 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
         }
     }
     out.flush()?;
+    if let [first, ..] = &library.coverage(&library.searcher())?[..]
+        && first.lacking > 0
+    {
+        terminal::remark(crate::advice::lacking(first.lacking, &first.name));
+    }
     if let Some(first) = unconfirmed.first() {
         terminal::remark(format!(
             "left out {} that could not be compared, such as {}; plug in any drive that is away, and run `likeness index`",

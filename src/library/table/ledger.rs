@@ -51,6 +51,11 @@ impl Owner {
         !self.lacks_row || self.mark == row.mark || 2 * kept().count() > self.cells.len()
     }
 
+    /// Whether its file is among the `damaged` ones. It may only be half written, so the row waits.
+    pub fn is_unreadable(&self, damaged: &HashSet<u64>) -> bool {
+        !self.lacks_photo && damaged.contains(&self.id)
+    }
+
     pub fn at(self, photo: &IndexedFile) -> Self {
         Self {
             id: photo.id(),
@@ -128,7 +133,12 @@ enum Sign {
 
 /// Each owner's place among `entries`, of which those from this `round` have just arrived. Two photos
 /// never become one.
-pub(super) fn locate(owners: &[Owner], entries: &[IndexedFile], round: u64) -> Vec<Option<usize>> {
+pub(super) fn locate(
+    owners: &[Owner],
+    entries: &[IndexedFile],
+    round: u64,
+    damaged: &HashSet<u64>,
+) -> Vec<Option<usize>> {
     let by_id = HashMap::<_, _>::from_iter(entries.iter().map(IndexedFile::id).zip(0..));
     let contents = HashSet::<_>::from_iter(owners.iter().map(|owner| owner.content));
     // The entries with some content, by whether they have just arrived, and those with some row.
@@ -165,6 +175,7 @@ pub(super) fn locate(owners: &[Owner], entries: &[IndexedFile], round: u64) -> V
                     }),
                 Sign::Edited => at_path
                     .filter(|&at| !owner.lacks_photo && !contents.contains(&entries[at].content)),
+                Sign::Copy if owner.is_unreadable(damaged) => None,
                 Sign::Copy => take_copy(true, &|_| true).or_else(|| take_copy(false, &|_| true)),
             };
             if let Some(found) = found.filter(|&found| !is_taken[found]) {

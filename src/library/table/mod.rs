@@ -18,6 +18,7 @@ mod lines;
 mod names;
 mod numbers;
 mod owners;
+mod recovery;
 mod report;
 
 pub(super) use self::changes::changes;

@@ -13,6 +13,7 @@ use super::claims::{Claim, decide};
 use super::copy::{self, Place, TableCopy, name_hash};
 use super::join::{Join, Match};
 use super::ledger::{self, Owner};
+use super::recovery;
 use super::report::{Fault, Remarks, TableReport};
 use crate::library::LibraryError;
 use crate::library::directory::LibraryDirectory;
@@ -95,46 +96,17 @@ impl Rows {
         (self.files.get_or_init(|| files.collect())).contains(&(content, modified))
     }
 
-    /// Makes owners of the photos that have a row but are not listed: those of format 1, of a first
-    /// run that was cut off, or of a list that was lost.
+    /// Makes owners of the photos that have a row but are not listed.
     pub fn recover(
         &mut self,
         entries: &[IndexedFile],
         record: impl Fn(&IndexedFile) -> Result<Record, LibraryError>,
     ) -> Result<(), LibraryError> {
-        let (keys, marks): (HashSet<_>, HashSet<_>) = self
-            .owners
-            .iter()
-            .map(|owner| (owner.key, owner.mark))
-            .unzip();
-        let mut unlisted = HashMap::<_, Vec<_>>::new();
-        for (entry, &mark) in entries
-            .iter()
-            .flat_map(|entry| entry.rows.iter().map(move |mark| (entry, mark)))
-        {
-            if Row::table_of(mark) == self.known.number && !marks.contains(&mark) {
-                unlisted.entry(mark).or_default().push(entry);
-            }
+        let table = (self.known.number, &self.copy);
+        match &*recovery::owners(&self.home, table, &self.owners, entries, record)? {
+            [] => Ok(()),
+            found => self.save([&self.owners, found].concat()),
         }
-        if unlisted.is_empty() {
-            return Ok(());
-        }
-        let mut owners = self.owners.clone();
-        for key in self
-            .copy
-            .keys()
-            .map(|lines| lines[0].key)
-            .filter(|key| !keys.contains(key))
-        {
-            let row = self.row(key)?;
-            for entry in unlisted.get(&row.mark()).into_iter().flatten() {
-                // Among millions of rows, two can have one mark.
-                if record(entry)?.rows.iter().any(|own| own.is_same(&row)) {
-                    owners.push(Owner::new(key, &row).at(entry));
-                }
-            }
-        }
-        self.save(owners)
     }
 
     /// The keys that have no owner and name one of the `new` files among `pictures`, with that file.
@@ -173,7 +145,7 @@ impl Rows {
         is_foreign: impl Fn(usize) -> bool,
     ) -> Result<(Vec<Given>, TableReport), LibraryError> {
         let (entries, is_news) = (photos.entries, self.is_news);
-        let places = ledger::locate(&self.owners, entries, photos.round);
+        let places = ledger::locate(&self.owners, entries, photos.round, &photos.damaged);
         let mut before = Vec::from_iter(self.owners.iter().cloned().zip(places));
         let foreign =
             Vec::from_iter(before.extract_if(.., |(_, place)| place.is_some_and(&is_foreign)));
@@ -209,7 +181,7 @@ impl Rows {
             {
                 continue;
             }
-            owner.lacks_photo = !photos.damaged.contains(&owner.id) || owner.lacks_photo;
+            owner.lacks_photo = !owner.is_unreadable(&photos.damaged);
             after.push((owner, place));
         }
 
@@ -259,7 +231,11 @@ impl Rows {
         let join = Join::new(&self.known, self.copy.has_paths(), &pictures);
         let mut owners = HashMap::<_, Vec<_>>::new();
         let (mut is_settled, mut unsettled) = (vec![false; entries.len()], HashSet::new());
+        let mut reserved = HashSet::new();
         for (owner, place) in before {
+            if place.is_none() && !owner.lacks_row && owner.is_unreadable(&photos.damaged) {
+                reserved.insert(owner.key);
+            }
             owners
                 .entry(owner.key)
                 .or_default()
@@ -284,7 +260,7 @@ impl Rows {
                 continue;
             }
             let (line, key) = self.copy.key(place)?;
-            let found = join.find(&key);
+            let found = join.find(&key).filter(|_| !reserved.contains(&place.key));
             let named = match found {
                 Some(Match::One(picture)) => Some(photos.nameable[picture]),
                 _ => None,

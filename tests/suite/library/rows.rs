@@ -94,6 +94,8 @@ fn an_edited_photo_keeps_its_row_from_an_older_copy_and_a_deleted_one_leaves_it_
     album.paint("p/8.bmp", 1);
     album.paint("p/9.bmp", 2);
     album.sync("");
+    album.write("p/1.bmp", "BM, caught while it is saved");
+    album.sync("");
     album.paint("p/1.bmp", 11);
     album.delete("p/2.bmp");
     album.sync("");
@@ -154,8 +156,12 @@ fn owners_and_rows_are_recovered_when_the_library_s_files_about_them_are_damaged
         let at = bytes.len() - 20;
         bytes[at] ^= 1;
         album.write(name, bytes);
+        if name.ends_with("owners") {
+            album.write("list.csv", table(&[(1, "k1"), (2, "edited"), (3, "k3")]));
+        }
         renumber(&album, &[(1, 2)]);
-        assert_eq!(labels(&album), "2=k1 3=k2 4=k3", "{name}");
+        let labels = labels(&album).replace("edited", "k2");
+        assert_eq!(labels, "2=k1 3=k2 4=k3", "{name}");
     }
 }
 
@@ -348,7 +354,7 @@ impl Model {
 /// `LIKENESS_SEEDS` asks for more histories.
 #[test]
 fn after_random_histories_each_photo_has_the_row_that_a_naive_model_gives_it() {
-    let seeds = std::env::var("LIKENESS_SEEDS").map_or(4, |seeds| seeds.parse().unwrap());
+    let seeds = std::env::var("LIKENESS_SEEDS").map_or(5, |seeds| seeds.parse().unwrap());
     for seed in 0..seeds {
         let mut model = Model {
             album: Album::new(),
