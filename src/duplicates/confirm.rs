@@ -7,8 +7,10 @@ use rayon::prelude::*;
 use super::pixels::{Comparison, compare};
 use crate::picture::{Picture, PictureError};
 
-/// How many earlier pictures each is compared with, besides the first.
-const CANDIDATES: usize = 2;
+/// The most earlier pictures that each is compared with, besides the first.
+const CANDIDATES: usize = 5;
+/// How much less similar than the best a candidate may be.
+const LARGEST_LEAD: f32 = 0.15;
 /// Changes that are less similar than this are not the same change.
 const SAME_CHANGE: f32 = 0.5;
 
@@ -37,7 +39,7 @@ type Open<'a> = &'a (dyn Fn(usize) -> Option<Picture> + Sync);
 
 /// The earlier picture that one is a copy of.
 #[derive(Clone, Copy)]
-struct Source {
+struct Parent {
     number: usize,
     is_cropped: bool,
 }
@@ -81,10 +83,10 @@ fn split(count: usize, open: Open) -> Vec<Vec<usize>> {
 
 /// A thousand filled-in forms are not compared pair by pair. Each is compared with the first, and then
 /// only with those that differ from the first in the same way.
-fn sources(count: usize, first: usize, first_picture: &Picture, open: Open) -> Vec<Option<Source>> {
+fn sources(count: usize, first: usize, first_picture: &Picture, open: Open) -> Vec<Option<Parent>> {
     let if_copy = |number, comparison: &Comparison| {
         let is_cropped = comparison.shows_more;
-        comparison.is_copy.then_some(Source { number, is_cropped })
+        comparison.is_copy.then_some(Parent { number, is_cropped })
     };
     let with_first =
         |number| (number > first).then(|| compare([first_picture, &open(number)?]).ok())?;
@@ -107,6 +109,9 @@ fn sources(count: usize, first: usize, first_picture: &Picture, open: Open) -> V
                 .retain(|&(similarity, earlier)| similarity > SAME_CHANGE && is_changed(earlier));
         }
         similar.sort_by(|one, other| other.0.total_cmp(&one.0));
+        // Noise may put the right one a little behind the best, but not far.
+        let best = similar.first().map_or(0.0, |&(similarity, _)| similarity);
+        similar.retain(|&(similarity, _)| similarity >= best - LARGEST_LEAD);
         let mut picture = None;
         let mut candidates = similar.iter().take(CANDIDATES).map(|&(_, earlier)| earlier);
         let source = candidates.find_map(|earlier| {

@@ -5,7 +5,7 @@ use super::tolerance::Tolerance;
 use crate::duplicates::overlay::dot;
 
 /// The steps along each side of the picture by which places are told apart.
-const GRID: f32 = 384.0;
+const GRID: f32 = 160.0;
 /// Changes are few, so the grid is folded into this many sums, with each row shifted by `SHIFT`.
 const LEN: usize = 1024;
 const SHIFT: usize = 67;
@@ -24,8 +24,13 @@ impl Changes {
         extent: [f32; 2],
     ) -> Self {
         let errors = &errors.errors;
-        let step = |axis: usize, at: usize| {
-            (((corner[axis] + at) as f32 + 0.5) / extent[axis] * GRID) as usize
+        // An error is shared between the nearest steps, so that the size of the pixels does not show.
+        let steps = |axis: usize, at: usize| {
+            let place = ((corner[axis] + at) as f32 + 0.5) / extent[axis] * GRID;
+            [
+                (place as usize, 1.0 - place.fract()),
+                (place as usize + 1, place.fract()),
+            ]
         };
         let across = errors.width.div_ceil(CELL);
         let mut sums = vec![0.0; LEN];
@@ -38,8 +43,12 @@ impl Changes {
             for y in top..errors.height.min(top + CELL) {
                 for x in left..errors.width.min(left + CELL) {
                     let error = errors.row(y)[x];
-                    sums[(step(0, x) + SHIFT * step(1, y)) % LEN] +=
-                        error - error.clamp(-noise, noise);
+                    let excess = error - error.clamp(-noise, noise);
+                    for (row, down) in steps(1, y) {
+                        for (column, across) in steps(0, x) {
+                            sums[(column + SHIFT * row) % LEN] += excess * across * down;
+                        }
+                    }
                 }
             }
         }

@@ -28,7 +28,7 @@ pub(super) const LUMA: Channel = Channel {
 /// JPEG keeps colour far more coarsely.
 pub(super) const CHROMA: Channel = Channel {
     flat: 25.0,
-    detail: 0.0,
+    detail: 4.0,
     least: 0.16,
     most: 0.6,
     noisiest: 0.4,

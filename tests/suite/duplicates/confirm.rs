@@ -139,7 +139,7 @@ fn many_filled_in_forms_find_their_own_copies_without_trying_all_pairs() {
         sets,
         Vec::from_iter((0..FORMS).map(|number| vec![number, FORMS + number]))
     );
-    assert!(opened.into_inner() <= 4 * pictures.len());
+    assert!(opened.into_inner() <= 7 * pictures.len());
 }
 
 #[test]
