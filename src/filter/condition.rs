@@ -12,9 +12,9 @@ use tantivy::schema::{FieldType, IndexRecordOption};
 use tantivy::{IndexReader, ReloadPolicy};
 
 use super::logic::{Clause, boosted, union};
-use super::parser::Target;
+use super::parser::FieldPath;
 use super::range::{A_NUMBER, decimal};
-use super::syntax::{Condition, Test, Value};
+use super::syntax::{Condition, Literal, Test};
 use super::{ColumnKind, FilterError, FilterParser, Period, lookalike, prefix_bounds};
 use crate::store::ImageField;
 
@@ -34,7 +34,7 @@ impl FilterParser {
         Ok(boosted(clause, condition.boost))
     }
 
-    fn named(&self, target: &Target, test: &Test) -> Result<Box<dyn Query>, FilterError> {
+    fn named(&self, target: &FieldPath, test: &Test) -> Result<Box<dyn Query>, FilterError> {
         if let Ok(images) = ImageField::open(&self.schema, target.name) {
             return match test {
                 Test::Exists => Ok(Box::new(images.exists())),
@@ -64,7 +64,7 @@ impl FilterParser {
     }
 
     /// A word or phrase in any default field that can hold it.
-    fn bare(&self, value: &Value) -> Result<Clause, FilterError> {
+    fn bare(&self, value: &Literal) -> Result<Clause, FilterError> {
         lookalike::check_text(None, value)?;
         if self.defaults().next().is_none() {
             let (name, cause) = (value.text(), QueryParserError::NoDefaultFieldDeclared);
@@ -84,7 +84,7 @@ impl FilterParser {
         }
     }
 
-    fn equal(&self, target: &Target, value: &Value) -> Result<Clause, FilterError> {
+    fn equal(&self, target: &FieldPath, value: &Literal) -> Result<Clause, FilterError> {
         let mut text = value.text();
         text.extend(value.is_prefix.then_some('*'));
         let as_range = || self.range(target, Bound::Included(&text), Bound::Included(&text));
@@ -124,7 +124,7 @@ impl FilterParser {
     }
 
     /// A place in a JSON field may hold the value as text, or as a number, a boolean or a date.
-    fn equal_to_text(&self, target: &Target, value: &Value) -> Result<Clause, FilterError> {
+    fn equal_to_text(&self, target: &FieldPath, value: &Literal) -> Result<Clause, FilterError> {
         let words = match self.text_field(target)?.query(value)? {
             None if value.has_wildcard() => Some(exists(target)),
             words => words,
@@ -172,7 +172,7 @@ impl FilterParser {
     /// Has tantivy build the query. `value` is what to name if it refuses.
     pub(super) fn delegate(
         &self,
-        target: &Target,
+        target: &FieldPath,
         leaf: UserInputLeaf,
         value: &str,
     ) -> Result<Box<dyn Query>, FilterError> {
@@ -191,7 +191,7 @@ impl FilterParser {
     }
 }
 
-pub(super) fn exists(target: &Target) -> Box<dyn Query> {
+pub(super) fn exists(target: &FieldPath) -> Box<dyn Query> {
     if target.field_type.is_fast() {
         return Box::new(ExistsQuery::new(target.full_path.clone(), true));
     }
@@ -202,7 +202,7 @@ pub(super) fn exists(target: &Target) -> Box<dyn Query> {
 }
 
 /// A value that has letters and yet no terms is a stop word, which asks for nothing.
-fn has_letters(value: &Value) -> bool {
+fn has_letters(value: &Literal) -> bool {
     value.text().contains(char::is_alphanumeric)
 }
 

@@ -18,7 +18,7 @@ pub(super) fn query(
     if tokens.is_empty() {
         return Ok(Box::new(AllQuery));
     }
-    let mut reader = Reader {
+    let mut reader = Logic {
         parser,
         tokens: tokens.iter().peekable(),
     };
@@ -37,12 +37,12 @@ pub(super) fn union(mut queries: Vec<Box<dyn Query>>) -> Clause {
     }
 }
 
-struct Reader<'a> {
+struct Logic<'a> {
     parser: &'a FilterParser,
     tokens: Peekable<std::slice::Iter<'a, Token>>,
 }
 
-impl Reader<'_> {
+impl Logic<'_> {
     /// `all (OR all)*`, where `name` is that of the enclosing `name:( )`.
     fn any(&mut self, name: Option<&str>, depth: usize) -> Result<Clause, FilterError> {
         if depth > MAX_NESTING {

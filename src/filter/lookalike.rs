@@ -1,7 +1,7 @@
 //! What looks like an operator, and is none. Read as text, it would find other documents in silence.
 
 use super::FilterError;
-use super::syntax::{Condition, Test, Value, plain};
+use super::syntax::{Condition, Literal, Test, plain};
 use super::token::Token;
 
 /// Operators of other query languages.
@@ -59,7 +59,7 @@ fn is_number(token: &Token) -> bool {
 }
 
 /// Refuses text without quotes that has a sign of some query language in it.
-pub(super) fn check_text(name: Option<&str>, value: &Value) -> Result<(), FilterError> {
+pub(super) fn check_text(name: Option<&str>, value: &Literal) -> Result<(), FilterError> {
     let (outline, text) = (value.outline.as_str(), value.text());
     let named = name.map_or(String::new(), |name| format!("{name}:"));
     let typed = format!("{named}{text}");

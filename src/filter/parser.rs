@@ -47,7 +47,7 @@ pub struct FilterParser {
 }
 
 /// The field, or the place in a JSON field, that a name stands for.
-pub(super) struct Target<'a> {
+pub(super) struct FieldPath<'a> {
     /// The name to show in messages.
     pub name: &'a str,
     pub field: Field,
@@ -119,14 +119,14 @@ impl FilterParser {
         logic::query(self, &tokens)
     }
 
-    pub(super) fn resolve<'a>(&'a self, name: &'a str) -> Result<Target<'a>, FilterError> {
+    pub(super) fn resolve<'a>(&'a self, name: &'a str) -> Result<FieldPath<'a>, FilterError> {
         let fields = || self.named_fields.iter().map(|&field| self.whole(field));
         let known = || fields().chain(self.column_targets());
         let json_path = || {
             let (field, path) = self.schema.find_field(name)?;
             let target = self.within(field, path);
             (self.named_fields.contains(&field) && target.field_type.is_json())
-                .then_some(Target { name, ..target })
+                .then_some(FieldPath { name, ..target })
         };
         known()
             .find(|target| target.name == name)
@@ -139,7 +139,7 @@ impl FilterParser {
     }
 
     /// Where bare words are looked for.
-    pub(super) fn defaults(&self) -> impl Iterator<Item = Target<'_>> {
+    pub(super) fn defaults(&self) -> impl Iterator<Item = FieldPath<'_>> {
         let fields = self.default_fields.iter().map(|&field| self.whole(field));
         let columns = self.column_targets().filter(|column| {
             column.kind == Some(ColumnKind::Text) && self.default_fields.contains(&column.field)
@@ -149,17 +149,17 @@ impl FilterParser {
             .chain(columns)
     }
 
-    fn column_targets(&self) -> impl Iterator<Item = Target<'_>> {
-        self.columns.iter().map(|(key, field, kind)| Target {
+    fn column_targets(&self) -> impl Iterator<Item = FieldPath<'_>> {
+        self.columns.iter().map(|(key, field, kind)| FieldPath {
             name: key,
             kind: Some(*kind),
             ..self.within(*field, key)
         })
     }
 
-    fn whole(&self, field: Field) -> Target<'_> {
+    fn whole(&self, field: Field) -> FieldPath<'_> {
         let entry = self.schema.get_field_entry(field);
-        Target {
+        FieldPath {
             name: entry.name(),
             field,
             field_type: entry.field_type(),
@@ -169,9 +169,9 @@ impl FilterParser {
         }
     }
 
-    fn within<'a>(&'a self, field: Field, json_path: &'a str) -> Target<'a> {
+    fn within<'a>(&'a self, field: Field, json_path: &'a str) -> FieldPath<'a> {
         let whole = self.whole(field);
-        Target {
+        FieldPath {
             full_path: format!("{}.{json_path}", whole.name),
             json_path,
             ..whole
@@ -179,7 +179,7 @@ impl FilterParser {
     }
 }
 
-impl Target<'_> {
+impl FieldPath<'_> {
     /// A term that lacks only its value, if this is a place in a JSON field.
     pub fn json_term(&self) -> Option<Term> {
         let FieldType::JsonObject(options) = self.field_type else {

@@ -9,19 +9,19 @@ use tantivy::query_grammar::{UserInputBound, UserInputLeaf};
 use tantivy::schema::{FieldType, Term};
 
 use super::condition::exists;
-use super::parser::Target;
+use super::parser::FieldPath;
 use super::syntax::plain;
 use super::{ColumnKind, FilterError, FilterParser, Period};
 
 pub(super) const A_NUMBER: &str =
     "a number such as 1000 or 19.5, a comparison such as >=4, or a range such as [1 TO 5]";
 
-type Bounds = (Bound<Term>, Bound<Term>);
+type TermRange = (Bound<Term>, Bound<Term>);
 
 impl FilterParser {
     pub(super) fn range(
         &self,
-        target: &Target,
+        target: &FieldPath,
         lower: Bound<&str>,
         upper: Bound<&str>,
     ) -> Result<Box<dyn Query>, FilterError> {
@@ -87,10 +87,10 @@ impl FilterParser {
 
 /// The bounds in the type that the target holds, or `None` if it can hold nothing between them.
 fn numbers(
-    target: &Target,
+    target: &FieldPath,
     lower: Bound<&str>,
     upper: Bound<&str>,
-) -> Result<Option<Bounds>, FilterError> {
+) -> Result<Option<TermRange>, FilterError> {
     let read = |text| Number::parse(text).ok_or_else(|| target.wrong_kind(text, A_NUMBER));
     let (lower, upper) = (try_map(lower, read)?, try_map(upper, read)?);
     let both = |term: &dyn Fn(Number) -> Term| Some((lower.map(term), upper.map(term)));
@@ -146,7 +146,11 @@ impl Number {
 }
 
 /// A period counts as a whole: `>2019` starts with 2020, and `<=2019` ends with its last second.
-fn dates(target: &Target, lower: Bound<&str>, upper: Bound<&str>) -> Result<Bounds, FilterError> {
+fn dates(
+    target: &FieldPath,
+    lower: Bound<&str>,
+    upper: Bound<&str>,
+) -> Result<TermRange, FilterError> {
     let period = |text: &str| {
         let expected = "a date such as 2019, 2019-06, 2019-06-30 or 2019-06-30T18:45";
         period(text).ok_or_else(|| target.wrong_kind(text, expected))

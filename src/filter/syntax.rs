@@ -16,15 +16,15 @@ pub(super) struct Condition {
 pub(super) enum Test {
     /// `*`
     Exists,
-    Equal(Value),
+    Equal(Literal),
     /// `IN [a b]`
-    OneOf(Vec<Value>),
+    OneOf(Vec<Literal>),
     Range(Bound<String>, Bound<String>),
 }
 
 /// A word, phrase, number or date.
 #[derive(Clone, Debug, Default, PartialEq)]
-pub(super) struct Value {
+pub(super) struct Literal {
     /// The text between its stars, without escapes.
     pub pieces: Vec<String>,
     /// What could be an operator: the text in plain characters, with `x` for each escaped one. It is
@@ -36,7 +36,7 @@ pub(super) struct Value {
     pub slop: u32,
 }
 
-impl Value {
+impl Literal {
     pub fn text(&self) -> String {
         self.pieces.join("*")
     }
@@ -226,7 +226,7 @@ impl Cursor<'_> {
     }
 
     /// Reads a value in quotes, or else up to a break or one of `ends`.
-    fn value(&mut self, ends: &str) -> Result<Option<Value>, FilterError> {
+    fn value(&mut self, ends: &str) -> Result<Option<Literal>, FilterError> {
         let open = self.rest.chars().next().unwrap_or(' ');
         let Some(closing) = closing_quotes(open) else {
             return Ok(Some(self.word(ends)).filter(|word| !word.is_quoted()));
@@ -245,12 +245,12 @@ impl Cursor<'_> {
         Ok(Some(value))
     }
 
-    fn word(&mut self, ends: &str) -> Value {
+    fn word(&mut self, ends: &str) -> Literal {
         self.until(|c| c.is_whitespace() || "()".contains(plain(c)) || ends.contains(plain(c)))
     }
 
-    fn until(&mut self, is_end: impl Fn(char) -> bool) -> Value {
-        let (mut value, mut piece) = (Value::default(), String::new());
+    fn until(&mut self, is_end: impl Fn(char) -> bool) -> Literal {
+        let (mut value, mut piece) = (Literal::default(), String::new());
         while let Some(c) = self.rest.chars().next().filter(|&c| !is_end(c)) {
             self.advance();
             // The backslashes of `2019\trip` and of a JSON key's `\.` escape nothing here.

@@ -5,8 +5,8 @@ use tantivy::schema::IndexRecordOption;
 use tantivy::tokenizer::TextAnalyzer;
 
 use super::logic::{Clause, union};
-use super::parser::Target;
-use super::syntax::Value;
+use super::parser::FieldPath;
+use super::syntax::Literal;
 use super::wildcard::{Edge, Fragment, Link, WildcardQuery};
 use super::{FilterError, FilterParser};
 
@@ -15,13 +15,16 @@ const LONGEST_STOP_WORD: usize = 30;
 
 /// Builds the queries for one text field, or one place in a JSON field.
 pub(super) struct TextField<'a> {
-    target: &'a Target<'a>,
+    target: &'a FieldPath<'a>,
     analyzer: TextAnalyzer,
     holds_file_names: bool,
 }
 
 impl FilterParser {
-    pub(super) fn text_field<'a>(&self, target: &'a Target) -> Result<TextField<'a>, FilterError> {
+    pub(super) fn text_field<'a>(
+        &self,
+        target: &'a FieldPath,
+    ) -> Result<TextField<'a>, FilterError> {
         let analyzer = self.index.tokenizer_for_field(target.field).map_err(|_| {
             let (field, tokenizer) = (target.full_path.clone(), target.tokenizer().to_owned());
             target.refused(QueryParserError::UnknownTokenizer { tokenizer, field })
@@ -35,7 +38,7 @@ impl FilterParser {
 }
 
 impl TextField<'_> {
-    pub fn query(&mut self, value: &Value) -> Result<Clause, FilterError> {
+    pub fn query(&mut self, value: &Literal) -> Result<Clause, FilterError> {
         let text = value.text();
         self.refuse_dropped_words(&text)?;
         // In quotes a star is text. Where the tokenizer would drop it, it is a wildcard too.

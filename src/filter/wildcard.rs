@@ -55,7 +55,7 @@ pub(super) enum Link {
 
 /// Where a fragment ends.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Place {
+struct Occurrence {
     doc: DocId,
     /// The term's position. In a field without positions, its ordinal tells it from the others.
     position: u32,
@@ -66,7 +66,7 @@ impl WildcardQuery {
     fn matches(&self, segment: &SegmentReader) -> tantivy::Result<BitSet> {
         let index = segment.inverted_index(self.empty.field())?;
         let mut docs = BitSet::with_max_value(segment.max_doc());
-        let mut before: Option<Vec<Place>> = None;
+        let mut before: Option<Vec<Occurrence>> = None;
         for (number, fragment) in (1..).zip(&self.fragments) {
             let mut places = Vec::new();
             self.each_place(&index, fragment, before.as_deref(), |place| {
@@ -89,8 +89,8 @@ impl WildcardQuery {
         &self,
         index: &InvertedIndexReader,
         fragment: &Fragment,
-        before: Option<&[Place]>,
-        mut found: impl FnMut(Place),
+        before: Option<&[Occurrence]>,
+        mut found: impl FnMut(Occurrence),
     ) -> tantivy::Result<()> {
         let path = self.empty.serialized_value_bytes();
         let mut first = path.to_vec();
@@ -123,7 +123,7 @@ impl WildcardQuery {
                         ends.get(ends.partition_point(|&end| end < earliest + fragment.text.len()))
                     });
                     if let Some(&byte) = end {
-                        found(Place {
+                        found(Occurrence {
                             doc,
                             position,
                             byte,
@@ -172,7 +172,7 @@ impl Fragment {
 
 impl Link {
     /// The first byte of the term at `position` that is linked to any of the sorted places.
-    fn earliest_start(self, places: &[Place], doc: DocId, position: u32) -> Option<usize> {
+    fn earliest_start(self, places: &[Occurrence], doc: DocId, position: u32) -> Option<usize> {
         let sought = match self {
             Self::SameTerm => position,
             Self::After(steps) => position.checked_sub(steps)?,

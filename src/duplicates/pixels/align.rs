@@ -19,7 +19,7 @@ const ROWS: usize = 96;
 pub(super) struct Alignment(pub [[f32; 2]; 2]);
 
 /// The pixels of one plane that another covers too, and the other's values there.
-pub(super) struct Common<'a> {
+pub(super) struct Overlap<'a> {
     planes: [&'a Plane; 2],
     pub xs: Range<usize>,
     pub ys: Range<usize>,
@@ -54,7 +54,7 @@ impl Alignment {
             self.refine(halves.each_ref());
         }
         for _ in 0..MOST_STEPS {
-            let step = vectorized!(gauss_newton_step(Common::new([one, other], self, 1)));
+            let step = vectorized!(gauss_newton_step(Overlap::new([one, other], self, 1)));
             if !step.iter().all(|step| step.abs() < 4.0) {
                 return;
             }
@@ -73,7 +73,7 @@ fn along([start, end]: [f32; 2], share: f32) -> f32 {
     start + (end - start) * share
 }
 
-impl<'a> Common<'a> {
+impl<'a> Overlap<'a> {
     /// Leaves out `margin` pixels at the edges of both planes.
     #[inline(always)]
     pub fn new(
@@ -130,7 +130,7 @@ impl<'a> Common<'a> {
 /// The pixels by which the left, right, top and bottom edges should move, as in Lucas and Kanade's
 /// registration. Three more unknowns take up any change of tone.
 #[inline(always)]
-fn gauss_newton_step(mut common: Common) -> [f32; 4] {
+fn gauss_newton_step(mut common: Overlap) -> [f32; 4] {
     let (one, xs, ys) = (common.planes[0], common.xs.clone(), common.ys.clone());
     let count = xs.len();
     // Zeros fill the rows up to a length that `dot` takes.

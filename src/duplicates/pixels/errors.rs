@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::align::Common;
+use super::align::Overlap;
 use super::plane::Plane;
 
 /// The side of a cell, in pixels.
@@ -29,7 +29,7 @@ pub(super) struct Cell {
 impl Errors {
     /// One picture may be sharper than the other, which is no error.
     #[inline(always)]
-    pub fn new(mut common: Common) -> Self {
+    pub fn new(mut common: Overlap) -> Self {
         let (width, height) = (common.xs.len(), common.ys.len());
         let (mut errors, mut means) = (Plane::zeros(width, height), Plane::zeros(width, height));
         for (row, y) in common.ys.clone().enumerate() {

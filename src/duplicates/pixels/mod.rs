@@ -13,7 +13,7 @@ mod tone;
 
 use image::RgbImage;
 
-use self::align::{Alignment, Common};
+use self::align::{Alignment, Overlap};
 use self::bar::has_caption_bar;
 pub(super) use self::changes::Changes;
 use self::errors::{CELL, Cell, Errors};
@@ -84,7 +84,7 @@ fn compare_aligned(
     }
     drop(images);
 
-    let common = Common::new(luma.each_ref(), alignment, MARGIN);
+    let common = Overlap::new(luma.each_ref(), alignment, MARGIN);
     let corner = [common.xs.start, common.ys.start];
     let errors = Errors::new(common);
     let mut cells = errors.cells();
@@ -104,7 +104,7 @@ fn compare_aligned(
                 Plane::mixed(&colors[0], weights).blurred(),
                 Plane::mixed(&colors[1], weights).blurred(),
             ];
-            *cells = Errors::new(Common::new(planes.each_ref(), alignment, MARGIN)).cells();
+            *cells = Errors::new(Overlap::new(planes.each_ref(), alignment, MARGIN)).cells();
             is_copy &= Tolerance::new(&CHROMA, cells, tone).admits(cells);
         }
         is_copy &= is_same_color(&channels, tone);

@@ -1,6 +1,6 @@
 //! Giving one picture the brightness and contrast of another.
 
-use super::align::{Alignment, Common};
+use super::align::{Alignment, Overlap};
 use super::plane::Plane;
 
 /// About how many rows are looked at.
@@ -15,7 +15,7 @@ const SMOOTH: f32 = 100.0;
 const LEAST_WEIGHT: f32 = 0.03;
 
 /// One channel of one place in both pictures.
-struct Sample {
+struct TonePair {
     levels: [f32; 2],
     weight: f32,
 }
@@ -35,7 +35,7 @@ impl ToneCurve {
     pub fn fit(colors: &[[Plane; 3]; 2], alignment: &Alignment) -> Option<Self> {
         let mut samples = Vec::new();
         for (one, other) in colors[0].iter().zip(&colors[1]) {
-            let mut common = Common::new([one, other], alignment, 1);
+            let mut common = Overlap::new([one, other], alignment, 1);
             let mut row = vec![0.0; common.xs.len()];
             for y in common.ys.clone().step_by(common.ys.len() / ROWS + 1) {
                 common.row(y, &mut row);
@@ -43,7 +43,7 @@ impl ToneCurve {
                 samples.extend(common.xs.clone().zip(&row).map(|(x, &other)| {
                     let around = [above[x], below[x], here[x - 1], here[x + 1]];
                     let roughness: f32 = around.iter().map(|near| (near - here[x]).powi(2)).sum();
-                    Sample {
+                    TonePair {
                         levels: [here[x], other],
                         weight: (1.0 / (1.0 + roughness / SMOOTH)).max(LEAST_WEIGHT),
                     }
@@ -51,7 +51,7 @@ impl ToneCurve {
             }
         }
         let misfit = |curve: &Self| -> f32 {
-            let error = |Sample { levels, weight }: &Sample| {
+            let error = |TonePair { levels, weight }: &TonePair| {
                 let level = curve.levels[usize::from((levels[curve.picture] + 0.5) as u8)];
                 weight * (f32::from(level) - levels[1 - curve.picture]).abs()
             };
@@ -76,9 +76,9 @@ impl ToneCurve {
     }
 
     /// The least-squares fit of the change in level, by Cramer's rule.
-    fn parabola(samples: &[Sample], picture: usize) -> Self {
+    fn parabola(samples: &[TonePair], picture: usize) -> Self {
         let (mut counts, mut changes) = ([0.0f32; 256], [0.0f32; 256]);
-        for Sample { levels, weight } in samples {
+        for TonePair { levels, weight } in samples {
             let (from, to) = (levels[picture], levels[1 - picture]);
             if (CLIPPED..255.0 - CLIPPED).contains(&to) {
                 counts[usize::from((from + 0.5) as u8)] += weight;

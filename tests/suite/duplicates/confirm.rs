@@ -190,3 +190,20 @@ fn small_pages_of_other_text_are_no_copies() {
         }
     }
 }
+
+#[test]
+fn a_mark_of_another_colour_counts_although_it_is_as_dark() {
+    let marked = |color| {
+        let mut form = pixels(&page(Style::Form, 1));
+        image::imageops::replace(
+            &mut form,
+            &RgbImage::from_pixel(12, 12, Rgb(color)),
+            200,
+            520,
+        );
+        picture(form)
+    };
+    let red = marked([220, 40, 40]);
+    assert!(are_copies(&red, &edited(&red, 1)).unwrap());
+    assert!(!are_copies(&red, &edited(&marked([20, 135, 60]), 1)).unwrap());
+}
