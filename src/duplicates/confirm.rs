@@ -11,6 +11,8 @@ use crate::picture::{Picture, PictureError};
 const CANDIDATES: usize = 5;
 /// How much less similar than the best a candidate may be.
 const LARGEST_LEAD: f32 = 0.15;
+/// A misfit below this leaves no reason to try other candidates.
+const CLEAR_FIT: f32 = 0.5;
 /// Changes that are less similar than this are not the same change.
 const SAME_CHANGE: f32 = 0.5;
 
@@ -42,6 +44,7 @@ type Open<'a> = &'a (dyn Fn(usize) -> Option<Picture> + Sync);
 struct Parent {
     number: usize,
     is_cropped: bool,
+    misfit: f32,
 }
 
 fn split(count: usize, open: Open) -> Vec<Vec<usize>> {
@@ -86,7 +89,11 @@ fn split(count: usize, open: Open) -> Vec<Vec<usize>> {
 fn sources(count: usize, first: usize, first_picture: &Picture, open: Open) -> Vec<Option<Parent>> {
     let if_copy = |number, comparison: &Comparison| {
         let is_cropped = comparison.shows_more;
-        comparison.is_copy.then_some(Parent { number, is_cropped })
+        comparison.is_copy.then_some(Parent {
+            number,
+            is_cropped,
+            misfit: comparison.misfit,
+        })
     };
     let with_first =
         |number| (number > first).then(|| compare([first_picture, &open(number)?]).ok())?;
@@ -112,13 +119,23 @@ fn sources(count: usize, first: usize, first_picture: &Picture, open: Open) -> V
         // Noise may put the right one a little behind the best, but not far.
         let best = similar.first().map_or(0.0, |&(similarity, _)| similarity);
         similar.retain(|&(similarity, _)| similarity >= best - LARGEST_LEAD);
-        let mut picture = None;
-        let mut candidates = similar.iter().take(CANDIDATES).map(|&(_, earlier)| earlier);
-        let source = candidates.find_map(|earlier| {
-            let picture = picture.get_or_insert_with(|| open(number)).as_ref()?;
-            if_copy(earlier, &compare([&open(earlier)?, picture]).ok()?)
-        });
-        source.or(if_copy(first, own))
+        // A small picture may pass for a copy of several, so it takes the one that fits best.
+        let (mut parent, mut picture) = (if_copy(first, own), None);
+        for &(_, earlier) in similar.iter().take(CANDIDATES) {
+            let Some(picture) = picture.get_or_insert_with(|| open(number)) else {
+                break;
+            };
+            let comparison = open(earlier).and_then(|earlier| compare([&earlier, picture]).ok());
+            let rival = comparison.and_then(|comparison| if_copy(earlier, &comparison));
+            parent = parent
+                .into_iter()
+                .chain(rival)
+                .min_by(|one, other| one.misfit.total_cmp(&other.misfit));
+            if rival.is_some_and(|rival| rival.misfit < CLEAR_FIT) {
+                break;
+            }
+        }
+        parent
     };
     (0..count).into_par_iter().map(source).collect()
 }

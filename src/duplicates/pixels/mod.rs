@@ -41,6 +41,8 @@ const SHORTEST_SIDE: u32 = 16;
 
 pub(super) struct Comparison {
     pub is_copy: bool,
+    /// The largest error in luma, of which a copy has 1 at most.
+    pub misfit: f32,
     /// Whether the second picture goes on beyond an edge of the first.
     pub shows_more: bool,
     /// How the second picture differs, in the frame of the first.
@@ -113,6 +115,7 @@ fn compare_aligned(
     let shows_more = alignment.0.as_flattened().iter().any(is_inside);
     Comparison {
         is_copy,
+        misfit: tolerance.worst(&cells),
         shows_more,
         changes,
     }

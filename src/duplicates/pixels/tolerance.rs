@@ -84,8 +84,16 @@ impl Tolerance {
         self.noise > 0.1 * self.channel.least
     }
 
+    /// The largest error, in tolerances.
+    pub fn worst(&self, cells: &[Cell]) -> f32 {
+        cells
+            .iter()
+            .map(|cell| cell.peak / self.of(cell))
+            .fold(0.0, f32::max)
+    }
+
     pub fn admits(&self, cells: &[Cell]) -> bool {
-        self.noise <= self.channel.noisiest && cells.iter().all(|cell| cell.peak <= self.of(cell))
+        self.noise <= self.channel.noisiest && self.worst(cells) <= 1.0
     }
 }
 
