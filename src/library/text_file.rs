@@ -4,22 +4,15 @@ use std::fs::File;
 use std::io::{self, Read};
 use std::path::Path;
 
-use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use chardetng::{EncodingDetector, Iso2022JpDetection, Utf8Detection};
 
-/// The text in bytes whose encoding nothing states reliably. It is UTF-8, or UTF-16 after that
-/// byte order mark. A byte that is no part of UTF-8 stands for its character in Windows-1252.
+/// The text in bytes whose encoding nothing states reliably.
 pub(super) fn decode(bytes: &[u8]) -> String {
-    let (encoding, mark) = Encoding::for_bom(bytes).unwrap_or((UTF_8, 0));
-    if encoding != UTF_8 {
-        return encoding.decode(bytes).0.into_owned();
-    }
-    let pieces = bytes[mark..].utf8_chunks().flat_map(|chunk| {
-        [
-            chunk.valid().into(),
-            WINDOWS_1252.decode_without_bom_handling(chunk.invalid()).0,
-        ]
-    });
-    pieces.collect()
+    let mut detector = EncodingDetector::new(Iso2022JpDetection::Deny);
+    detector.feed(bytes, true);
+    // A keyword is often too short to judge. A Western domain makes Windows-1252 win when in doubt.
+    let encoding = detector.guess(Some(b"fr"), Utf8Detection::Allow);
+    encoding.decode(bytes).0.into_owned()
 }
 
 /// The bytes of a file of at most `limit` MiB.

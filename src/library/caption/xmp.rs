@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use bstr::ByteSlice;
 use roxmltree::{Document, Node};
 
 use super::fields::Caption;
@@ -45,9 +46,14 @@ pub(super) struct Xmp {
     pub extension: Option<String>,
 }
 
+/// Each item of a list is decoded by itself, so that a bad byte elsewhere cannot garble a keyword.
+fn decode(packet: &[u8]) -> String {
+    Vec::from_iter(packet.split_str("rdf:li").map(text_file::decode)).join("rdf:li")
+}
+
 impl Xmp {
     pub fn read(packet: &[u8]) -> Result<Self, XmpError> {
-        let text = text_file::decode(packet);
+        let text = decode(packet);
         let text = xml::trimmed(&text);
         Self::parse(text).or_else(|_| Self::parse(&xml::mended(text)))
     }
@@ -56,7 +62,7 @@ impl Xmp {
     /// document, the lists of keywords that are still whole are read, each on its own.
     pub fn salvage(packet: &[u8]) -> Self {
         Self::read(packet).unwrap_or_else(|_| {
-            let text = xml::mended(&text_file::decode(packet));
+            let text = xml::mended(&decode(packet));
             let lists = [
                 ("dc", DC, "subject"),
                 ("lr", LIGHTROOM, "hierarchicalSubject"),

@@ -189,6 +189,14 @@ fn text_is_read_in_whichever_encoding_it_has() {
             assert_eq!(photo.description.unwrap(), "Köln €");
         }
     }
+    let old = [
+        &b"\xcc\xee\xf1\xea\xe2\xe0"[..],
+        b"\x93\x8c\x8b\x9e",
+        b"Li\xe8ge",
+        b"Troms\xf8",
+    ];
+    let photo = read(&[iptc_segment(&old.map(|word| (25, word)))], None);
+    assert_eq!(photo.keywords, ["Москва", "東京", "Liège", "Tromsø"]);
     let marked = format!("\u{feff}{}", subjects(&["Łódź"]));
     let wide = Vec::from_iter(marked.encode_utf16().flat_map(u16::to_be_bytes));
     assert_eq!(read(&[], Some(("a.xmp", &wide))).keywords, ["Łódź"]);
