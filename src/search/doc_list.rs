@@ -38,7 +38,7 @@ impl DocList {
         if self.leading > 0 && self.rest.is_empty() && self.scores.is_empty() {
             return Box::new(AllScorer::new(self.leading));
         }
-        Box::new(Walk {
+        Box::new(ListScorer {
             list: Arc::clone(self),
             boost,
             place: 0,
@@ -46,14 +46,14 @@ impl DocList {
     }
 }
 
-struct Walk {
+struct ListScorer {
     list: Arc<DocList>,
     boost: Score,
     /// How many documents it has passed.
     place: u32,
 }
 
-impl Walk {
+impl ListScorer {
     /// The documents of `rest` that it has not passed.
     #[inline]
     fn rest(&self) -> &[DocId] {
@@ -62,7 +62,7 @@ impl Walk {
     }
 }
 
-impl DocSet for Walk {
+impl DocSet for ListScorer {
     fn advance(&mut self) -> DocId {
         self.place += 1;
         self.doc()
@@ -102,7 +102,7 @@ impl DocSet for Walk {
     }
 }
 
-impl Scorer for Walk {
+impl Scorer for ListScorer {
     fn score(&mut self) -> Score {
         let score = self.list.scores.get(self.place as usize);
         score.map_or(0.0, |score| score * self.boost)

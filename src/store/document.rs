@@ -22,7 +22,7 @@ pub fn document(
 ) -> tantivy::Result<TantivyDocument> {
     let segment = segment_of(searcher, address)?;
     let wanted = || (searcher.schema().fields()).filter(|(field, _)| !without.contains(field));
-    let lost = wanted().filter(|(_, entry)| Origin::of(entry) == Origin::Lost);
+    let lost = wanted().filter(|(_, entry)| ReadBack::of(entry) == ReadBack::Lost);
     let lost = Vec::from_iter(lost.map(|(_, entry)| format!("`{}`", entry.name())));
     if !lost.is_empty() {
         return Err(TantivyError::InvalidArgument(format!(
@@ -33,12 +33,12 @@ pub fn document(
     }
     let mut document = stored(searcher, address, without)?;
     for (field, entry) in wanted() {
-        match Origin::of(entry) {
-            Origin::Images => {
+        match ReadBack::of(entry) {
+            ReadBack::Images => {
                 let images = pinned_images(segment, field, declaration::kind(entry)?)?;
                 copy_images(&images, address.doc_id, field, &mut document)?;
             }
-            Origin::FastField => {
+            ReadBack::FastField => {
                 let is_facet = matches!(entry.field_type(), FieldType::Facet(_));
                 for column in segment.fast_fields().dynamic_column_handles(entry.name())? {
                     for value in fast_values(&column.open()?, address.doc_id)? {
@@ -54,7 +54,7 @@ pub fn document(
                     }
                 }
             }
-            Origin::Store | Origin::Nothing | Origin::Lost => {}
+            ReadBack::Store | ReadBack::Nothing | ReadBack::Lost => {}
         }
     }
     Ok(document)
@@ -62,7 +62,7 @@ pub fn document(
 
 /// Where the values of a field can be read back from.
 #[derive(PartialEq)]
-enum Origin {
+enum ReadBack {
     Images,
     Store,
     FastField,
@@ -72,7 +72,7 @@ enum Origin {
     Lost,
 }
 
-impl Origin {
+impl ReadBack {
     fn of(entry: &FieldEntry) -> Self {
         let is_tokenized = |name: &str| name != "raw";
         match entry.field_type() {

@@ -29,7 +29,7 @@ pub(super) fn add_bounds<D: Dot>(
     bounds: &mut [f32],
 ) {
     let sign = if side == Side::Upper { 1.0 } else { -1.0 };
-    let scan = Scan {
+    let scan = TilePass {
         dot,
         tile,
         sign,
@@ -40,7 +40,7 @@ pub(super) fn add_bounds<D: Dot>(
     // With the default descriptor's shape as constants, the loops unroll and the example stays in
     // registers.
     match (layout.is_bare, layout.slots, layout.slot_len) {
-        (true, 7, 32) => Scan {
+        (true, 7, 32) => TilePass {
             slots: 7,
             slot_len: 32,
             len: 7 * 32 + 8,
@@ -53,7 +53,7 @@ pub(super) fn add_bounds<D: Dot>(
 }
 
 #[derive(Clone, Copy)]
-struct Scan<'a, D> {
+struct TilePass<'a, D> {
     dot: D,
     tile: &'a Tile,
     /// 1 for an upper bound on the score, −1 for a lower.
@@ -63,7 +63,7 @@ struct Scan<'a, D> {
     len: usize,
 }
 
-impl<D: Dot> Scan<'_, D> {
+impl<D: Dot> TilePass<'_, D> {
     #[inline(always)]
     fn run<const IS_BARE: bool>(self, records: &[u8], images: &[u32], bounds: &mut [f32]) {
         let simd = self.dot.simd();
