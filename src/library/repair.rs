@@ -20,7 +20,7 @@ use super::directory::{META, META_COPY, WriteLock};
 use super::fields::{Fields, NamedField, Signatures};
 use super::record::Record;
 use super::state::State;
-use super::{Library, LibraryError, indexing, rebuild, seal, words};
+use super::{Library, LibraryError, disk, indexing, rebuild, seal, words};
 use crate::store;
 
 /// What [`Library::repair`] did.
@@ -59,6 +59,21 @@ impl Library {
             .into_iter()
             .find_map(|name| Wreck::open(path, &lock, name))
             .ok_or_else(|| LibraryError::BeyondRepair(path.to_owned()))?;
+
+        // A file that this user may not read is not damaged, and must not be given up.
+        for file in wreck
+            .metas
+            .list_segment_files()
+            .iter()
+            .map(|name| path.join(name))
+        {
+            match fs::File::open(&file) {
+                Err(error) if !disk::is_missing(&error) => {
+                    return Err(LibraryError::io(&file)(error));
+                }
+                _ => {}
+            }
+        }
 
         // A segment that has lost its deletes comes last, so that a photo's living entry wins.
         let mut segments = wreck.metas.segments.clone();

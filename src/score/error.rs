@@ -20,8 +20,10 @@ pub enum QueryError {
     LeastCopyScore(f32),
     #[error("a boost needs a `half` above 0 and a `weight` from 0 to 1, not {half} and {weight}")]
     Boost { half: f32, weight: f32 },
-    #[error("a search that collapses copies gives up to {max} hits, offset included, not {found}")]
-    TooManyToCollapse { found: usize, max: usize },
+    #[error(
+        "a search that collapses copies gives up to {0} hits, skipped ones included; use `top`"
+    )]
+    TooManyToCollapse(usize),
     #[error(
         "the image field stores no homogram, colour or energy, so it cannot be searched with fusion"
     )]

@@ -1,6 +1,6 @@
 //! Where a search by image starts.
 
-use tantivy::query::{EnableScoring, Query, Weight};
+use tantivy::query::{EmptyWeight, EnableScoring, Query, Weight};
 use tantivy::{DocAddress, Score, Searcher};
 
 use super::collector::TopImages;
@@ -113,6 +113,9 @@ impl SimilarityQuery {
 impl Query for SimilarityQuery {
     fn weight(&self, _scoring: EnableScoring<'_>) -> tantivy::Result<Box<dyn Weight>> {
         self.clone().top(1).check_settings()?;
+        if self.0.pruners.is_empty() {
+            return Ok(Box::new(EmptyWeight));
+        }
         Ok(Box::new(SimilarityWeight(self.0.clone())))
     }
 }

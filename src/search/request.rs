@@ -20,7 +20,8 @@ const HALF_MATCH: Score = 4.0;
 #[serde(default, deny_unknown_fields)]
 #[non_exhaustive]
 pub struct Request {
-    /// What to look for. An image scores as the example that it is most like.
+    /// What to look for. An image scores as the example that it is most like, and with none
+    /// there are no hits.
     pub examples: Vec<ImageQuery>,
     /// The most hits. The default is 20.
     pub limit: usize,
@@ -115,7 +116,7 @@ impl Request {
     /// keys](super::TopImages::with_keys), and returns one list of hits for each. It is called once,
     /// or again with a higher limit if copies were collapsed and too few hits are left. Equal scores
     /// that no field orders come in the order of the lists. For words that are blended in, give
-    /// every index the same BM25 statistics.
+    /// every index the same BM25 statistics. To leave a document out, exclude it in the filter.
     ///
     /// ```
     /// # use tantivy::{Searcher, query::AllQuery};
@@ -151,9 +152,7 @@ impl Request {
 
     pub(super) fn check(&self) -> Result<(), QueryError> {
         let is_fraction = |value: f32| (0.0..=1.0).contains(&value);
-        let (found, max) = (self.depth(), Self::MAX_COLLAPSED);
         match *self {
-            _ if self.examples.is_empty() => Err(QueryError::NoExample),
             _ if self.examples.len() > ImageQuery::MAX_MARKS => {
                 Err(QueryError::TooManyMarks(self.examples.len()))
             }
@@ -177,7 +176,9 @@ impl Request {
             } if !is_fraction(score) => Err(QueryError::LeastCopyScore(score)),
             Self {
                 collapse: Some(_), ..
-            } if found > max => Err(QueryError::TooManyToCollapse { found, max }),
+            } if self.depth() > Self::MAX_COLLAPSED => {
+                Err(QueryError::TooManyToCollapse(Self::MAX_COLLAPSED))
+            }
             _ => Ok(()),
         }
     }
@@ -185,6 +186,7 @@ impl Request {
     /// How many hits lie on this page and before it.
     fn depth(&self) -> usize {
         match self.limit {
+            _ if self.examples.is_empty() => 0,
             0 => 0,
             limit => limit.saturating_add(self.offset),
         }

@@ -31,7 +31,9 @@ pub fn document(
             lost.join(", ")
         )));
     }
-    let mut document = stored(searcher, address, without)?;
+    let mut document = stored(searcher, address, |field, entry| {
+        !without.contains(&field) && !declaration::is_image(entry)
+    })?;
     for (field, entry) in wanted() {
         match ReadBack::of(entry) {
             ReadBack::Images => {
@@ -96,19 +98,18 @@ impl ReadBack {
     }
 }
 
-/// The stored fields of a document, but for its images and the fields in `without`.
+/// The stored values of a document in the fields that `is_wanted`.
 pub(super) fn stored(
     searcher: &Searcher,
     address: DocAddress,
-    without: &[Field],
+    is_wanted: impl Fn(Field, &FieldEntry) -> bool,
 ) -> tantivy::Result<TantivyDocument> {
     let (stored, mut document) = (
         searcher.doc::<TantivyDocument>(address)?,
         TantivyDocument::new(),
     );
     for (field, value) in stored.field_values() {
-        let entry = searcher.schema().get_field_entry(field);
-        if !without.contains(&field) && !declaration::is_image(entry) {
+        if is_wanted(field, searcher.schema().get_field_entry(field)) {
             document.add_field_value(field, value);
         }
     }

@@ -21,7 +21,10 @@ impl ImageField {
     /// Adds an image field to a schema. The schema records the descriptor and all its settings.
     ///
     /// The field is stored: a document from [`Searcher::doc`] has its images, as text that also
-    /// survives a trip through JSON. So no update can lose them.
+    /// survives a trip through JSON. So an update that starts from such a document keeps them.
+    ///
+    /// An index that already has the field [unstored](Self::add_unstored), as those of release 0.1 do,
+    /// opens with this schema and stays so, until [`migrate`](super::migrate) copies it.
     pub fn add(schema: &mut SchemaBuilder, name: &str, descriptor: Descriptor) -> Self {
         Self {
             field: schema.add_field(Declaration::new(&descriptor).stored(name)),

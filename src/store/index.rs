@@ -106,7 +106,7 @@ fn upgrade(index: &Index, metas: &mut IndexMeta) -> tantivy::Result<bool> {
         return Err(TantivyError::SchemaError(
             "the index was created or merged by tantivy's own calls, which know nothing of its \
              image field, so its images cannot be searched; `tantivy_likeness::store::migrate` \
-             makes a copy with them"
+             recovers those of a stored field, and takes those of an unstored one from its closure"
                 .to_owned(),
         ));
     } else if lacks_plugin {

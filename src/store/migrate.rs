@@ -115,8 +115,10 @@ struct Migration {
     new: Index,
     /// Those of the new index, but with the old segments.
     metas: IndexMeta,
-    /// The image fields whose images stay.
+    /// The image fields whose images are copied from the plugin's files.
     kept: Vec<(Field, Kind)>,
+    /// Those whose images come from the document store, in an index that lacks the plugin's files.
+    rescued: Vec<Field>,
 }
 
 impl Migration {
@@ -128,11 +130,14 @@ impl Migration {
         }
         let reader = old.reader_builder().reload_policy(ReloadPolicy::Manual);
         let (searcher, mut metas) = (reader.try_into()?.searcher(), old.load_metas()?);
-        let mut kept = Vec::new();
+        let (mut kept, mut rescued) = (Vec::new(), Vec::new());
         for (field, entry) in declaration::image_fields(&old_schema) {
-            if index::has_plugin(&metas) && mismatch::is_same(entry, schema.get_field_entry(field))
-            {
+            if !mismatch::is_same(entry, schema.get_field_entry(field)) {
+                continue;
+            } else if index::has_plugin(&metas) {
                 kept.push((field, declaration::kind(entry)?));
+            } else if entry.is_stored() {
+                rescued.push(field);
             }
         }
         if !index::has_plugin(&metas) {
@@ -149,6 +154,7 @@ impl Migration {
             new,
             metas,
             kept,
+            rescued,
         })
     }
 
@@ -188,18 +194,21 @@ impl Migration {
         sources: &[SegmentImages],
         added: &TantivyDocument,
     ) -> tantivy::Result<TantivyDocument> {
-        let mut document = document::stored(&self.searcher, address, &[])?;
+        let mut document = document::stored(&self.searcher, address, |field, entry| {
+            self.rescued.contains(&field) || !declaration::is_image(entry)
+        })?;
         for (&(field, _), images) in self.kept.iter().zip(sources) {
             document::copy_images(images, address.doc_id, field, &mut document)?;
         }
         for (field, value) in added.field_values() {
-            let mut fields = declaration::image_fields(&self.metas.schema);
-            if !fields.any(|(own, _)| own == field) || self.kept.iter().any(|kept| kept.0 == field)
-            {
+            let entry = self.metas.schema.fields().nth(field.field_id() as usize);
+            let stays =
+                self.rescued.contains(&field) || self.kept.iter().any(|kept| kept.0 == field);
+            if stays || !entry.is_some_and(|(_, entry)| declaration::is_image(entry)) {
                 return Err(TantivyError::InvalidArgument(format!(
-                    "a migration takes images for the fields that are new or have another \
-                     descriptor, and field {} is not one",
-                    field.field_id()
+                    "a migration takes images only for the fields that are new or have another \
+                     descriptor, and `{}` is not one",
+                    entry.map_or("a field of another schema", |(_, entry)| entry.name())
                 )));
             }
             document.add_field_value(field, value);

@@ -170,3 +170,17 @@ fn the_program_names_the_repair_and_changes_no_sound_index() {
     }
     assert!(run("check --repair").1.contains("cannot be repaired"));
 }
+
+#[cfg(unix)]
+#[test]
+fn a_file_that_cannot_be_opened_is_not_given_up() {
+    let scratch = indexed();
+    let (file, index) = (copy(&scratch, ".store"), scratch.at("index"));
+    // A link to itself cannot be opened even by root, for whom permissions do not count.
+    fs::rename(&file, scratch.at("aside")).unwrap();
+    std::os::unix::fs::symlink(&file, &file).unwrap();
+    let error = Library::repair(&index).unwrap_err();
+    assert!(matches!(error, LibraryError::Io { .. }), "{error}");
+    fs::rename(scratch.at("aside"), &file).unwrap();
+    assert_eq!(Library::check(&index).unwrap().photos, u64::from(PHOTOS));
+}

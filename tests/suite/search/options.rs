@@ -128,10 +128,6 @@ fn bad_settings_are_errors_that_name_the_cause() {
         (top().break_ties_by("tags"), "`tags` must be a fast field"),
         (top().collapse(1.5), "between 0 and 1"),
         (top().collapse(0.9).and_offset(5_000), "up to 2000 hits"),
-        (
-            shop.photo.similar_to_any(&Vec::<Signature>::new()).top(5),
-            "needs an example",
-        ),
         (top().best_per("tags"), "`tags` must be a fast field"),
         (top().best_per("size"), "size"),
         (

@@ -126,7 +126,7 @@ impl Model {
 
         let (filter, test) = FILTERS[rng.usize(..FILTERS.len())];
         let own = self.products.get(&rng.u8(..140).to_string());
-        let (like, scored) = match own.filter(|own| !own.photo_urls.is_empty()) {
+        let (like, scored) = match own {
             Some(own) => (
                 shop.like_product(&own.sku).unwrap().unwrap(),
                 self.scored(&own.photo_urls, |other| test(other) && other.sku != own.sku),

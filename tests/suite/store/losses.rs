@@ -96,6 +96,22 @@ fn an_unstored_field_that_lost_its_images_is_named_at_the_first_call_and_can_be_
     assert_eq!(photo.signatures(&searcher, FIRST).unwrap(), images);
 }
 
+#[test]
+fn a_migration_recovers_the_stored_images_that_tantivy_s_own_merge_dropped() {
+    let ((descriptor, images), directory) = (samples(0, 1), RamDirectory::create());
+    let mut shop = Shop::new(&descriptor, directory.clone(), 1);
+    shop.stock(&images);
+    let (plain, target) = (Index::open(directory).unwrap(), RamDirectory::create());
+    let merged = tantivy::indexer::merge_indices(&[plain], target.clone()).unwrap();
+    assert!(store::open(target).is_err());
+
+    let builder = Index::builder().schema(merged.schema());
+    let nothing = |_: &Searcher, _| Ok::<_, Error>(doc!());
+    let mended = store::migrate(&merged, builder, RamDirectory::create(), nothing).unwrap();
+    let searcher = mended.reader().unwrap().searcher();
+    assert_eq!(shop.photo.signatures(&searcher, FIRST).unwrap(), images);
+}
+
 /// Adds a field of every kind, none of them stored, and gives a document with a value in each.
 fn every_kind(schema: &mut SchemaBuilder) -> TantivyDocument {
     let (sizes, brand) = (

@@ -59,12 +59,12 @@ fn values_mut(map: &mut Map) -> &mut [f32] {
 }
 
 /// A convolution's weights, by output and input channel, with any batch normalisation folded in.
-pub(super) struct Kernel {
+pub(super) struct Convolution {
     weights: Array2<f32>,
     bias: Vec<f32>,
 }
 
-impl Kernel {
+impl Convolution {
     pub fn read(tensors: &SafeTensors, name: &str, norm: Option<&str>) -> Result<Self, BoxError> {
         let read = |layer: &str, part: &str| -> Result<Array1<f32>, BoxError> {
             let bytes = tensors.tensor(&format!("{layer}.{part}"))?.data();
@@ -108,7 +108,7 @@ pub(super) struct Pointwise {
 }
 
 impl Pointwise {
-    pub fn new(kernel: Kernel) -> Self {
+    pub fn new(kernel: Convolution) -> Self {
         let matrix =
             NdTensorView::from_data(<[usize; 2]>::from(kernel.weights.dim()), kernel.weights());
         Self {
@@ -148,7 +148,7 @@ impl Pointwise {
 pub(super) struct Stem(Pointwise);
 
 impl Stem {
-    pub fn new(mut kernel: Kernel) -> Self {
+    pub fn new(mut kernel: Convolution) -> Self {
         // PyTorch orders a patch by channel and then place, and pixels are the other way round.
         let rows = Vec::from_iter((0..27).map(|at| at % 3 * 9 + at / 3));
         kernel.weights = kernel
@@ -189,7 +189,7 @@ fn taps(centre: usize, side: usize, length: usize) -> impl Iterator<Item = (usiz
 
 /// A square convolution of each channel by itself, padded with zeros.
 pub(super) struct Depthwise {
-    pub kernel: Kernel,
+    pub kernel: Convolution,
     pub stride: usize,
 }
 

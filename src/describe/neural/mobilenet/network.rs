@@ -4,7 +4,7 @@ use ndarray::Axis;
 use safetensors::SafeTensors;
 
 use super::layers::Activation::{self, HardSwish, Linear, Relu};
-use super::layers::{Depthwise, Gate, Kernel, Map, Pointwise, Stem, shrunk};
+use super::layers::{Convolution, Depthwise, Gate, Map, Pointwise, Stem, shrunk};
 use crate::describe::BoxError;
 
 /// The side of the square of pixels that one cell of the last map stands for.
@@ -52,9 +52,9 @@ impl Network {
     /// `weights` must be the file whose checksum is known.
     pub fn load(weights: &[u8]) -> Result<Self, BoxError> {
         let tensors = SafeTensors::deserialize(weights)?;
-        let pointwise = |name, norm| Kernel::read(&tensors, name, norm).map(Pointwise::new);
+        let pointwise = |name, norm| Convolution::read(&tensors, name, norm).map(Pointwise::new);
         Ok(Self {
-            stem: Stem::new(Kernel::read(&tensors, "conv_stem", Some("bn1"))?),
+            stem: Stem::new(Convolution::read(&tensors, "conv_stem", Some("bn1"))?),
             blocks: BLOCKS
                 .iter()
                 .map(|&row| Block::load(&tensors, row))
@@ -120,7 +120,7 @@ impl Block {
         let layer = |layer: &str| format!("blocks.{name}.{layer}");
         let has = |name: &str| tensors.tensor(&(layer(name) + ".weight")).is_ok();
         let kernel = |name, norm: Option<&str>| {
-            Kernel::read(tensors, &layer(name), norm.map(layer).as_deref())
+            Convolution::read(tensors, &layer(name), norm.map(layer).as_deref())
         };
         let pointwise = |name, norm| kernel(name, norm).map(Pointwise::new);
         // The first block does not expand, and so numbers its layers differently.
