@@ -52,6 +52,7 @@ fn split(count: usize, open: Open) -> Vec<Vec<usize>> {
     let sources = (0..count.saturating_sub(1))
         .find_map(found)
         .unwrap_or_else(|| vec![None; count]);
+    let sources = without_chains(&sources, open);
     let mut parents = Vec::from_iter(
         sources
             .iter()
@@ -84,17 +85,34 @@ fn split(count: usize, open: Open) -> Vec<Vec<usize>> {
     sets
 }
 
+/// A copy of a copy must also be one of their original. Two small pictures may be alike where their
+/// originals are not.
+fn without_chains(parents: &[Option<Parent>], open: Open) -> Vec<Option<Parent>> {
+    let mut originals = Vec::with_capacity(parents.len());
+    for (number, parent) in parents.iter().enumerate() {
+        originals.push(parent.map_or(number, |parent| originals[parent.number]));
+    }
+    let direct = |(number, parent): (usize, &Option<Parent>)| {
+        let original = originals[number];
+        if parent.is_none_or(|parent| parent.number == original) {
+            return *parent;
+        }
+        if_copy(original, &compare([&open(original)?, &open(number)?]).ok()?)
+    };
+    parents.par_iter().enumerate().map(direct).collect()
+}
+
+fn if_copy(number: usize, comparison: &Comparison) -> Option<Parent> {
+    comparison.is_copy.then_some(Parent {
+        number,
+        is_cropped: comparison.shows_more,
+        misfit: comparison.misfit,
+    })
+}
+
 /// A thousand filled-in forms are not compared pair by pair. Each is compared with the first, and then
 /// only with those that differ from the first in the same way.
 fn sources(count: usize, first: usize, first_picture: &Picture, open: Open) -> Vec<Option<Parent>> {
-    let if_copy = |number, comparison: &Comparison| {
-        let is_cropped = comparison.shows_more;
-        comparison.is_copy.then_some(Parent {
-            number,
-            is_cropped,
-            misfit: comparison.misfit,
-        })
-    };
     let with_first =
         |number| (number > first).then(|| compare([first_picture, &open(number)?]).ok())?;
     let comparisons: Vec<Option<Comparison>> = (0..count).into_par_iter().map(with_first).collect();
