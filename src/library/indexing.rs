@@ -11,6 +11,10 @@ pub(super) fn writer(index: &Index) -> tantivy::Result<IndexWriter> {
     let mut policy = LogMergePolicy::default();
     policy.set_del_docs_ratio_before_merge(0.25);
     writer.set_merge_policy(Box::new(policy));
+    // A new writer's first operation gets the opstamp of the last commit, so a merge takes it as
+    // committed. It could publish that delete early, or skip it in a segment that has deletes of that
+    // opstamp, and leave the photo there twice. An empty batch uses the opstamp up.
+    writer.run([])?;
     Ok(writer)
 }
 

@@ -61,7 +61,14 @@ impl<'a> Writer<'a> {
     pub fn entries(&self) -> Result<(Searcher, Vec<IndexedFile>), LibraryError> {
         self.library.reload()?;
         let searcher = self.library.searcher();
-        let entries = entries::load(&searcher).map_err(self.library.failed())?;
+        let mut entries = entries::load(&searcher).map_err(self.library.failed())?;
+        // Deleting the spare entry of a photo that is there twice would delete both, as they have one
+        // id. So they count as one that is incomplete, which a sync writes anew.
+        entries.dedup_by(|spare, kept| {
+            let is_twice = (&spare.location, spare.volume) == (&kept.location, kept.volume);
+            kept.lacks_signature |= is_twice;
+            is_twice
+        });
         Ok((searcher, entries))
     }
 

@@ -249,6 +249,25 @@ fn ready_signatures_fill_a_library_that_has_no_files() {
     assert_eq!(Library::check(album.library.path()).unwrap().photos, 3);
 }
 
+#[cfg(feature = "unstable")]
+#[test]
+fn a_photo_that_is_in_the_index_twice_is_there_once_after_a_sync() {
+    let album = Album::new();
+    album.paint_all("p", 1..=2);
+    album.sync("p");
+    let (library, searcher) = (&album.library, album.library.searcher());
+    let address = library
+        .find_path(&searcher, album.at("p/1.bmp"))
+        .unwrap()
+        .unwrap();
+    let signature = library.signature(&searcher, address).unwrap();
+    library
+        .fill([(album.at("p/1.bmp"), Vec::new(), signature)])
+        .unwrap();
+    assert_eq!(album.sync("").summary.removed, 0);
+    assert_eq!(album.find(""), "p/1.bmp p/2.bmp");
+}
+
 #[test]
 fn after_random_changes_the_library_is_what_the_folder_holds() {
     let mut rng = Rng::with_seed(3);
