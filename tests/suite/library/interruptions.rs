@@ -82,6 +82,32 @@ fn a_sync_outwaits_a_lock_that_lingers() {
     });
 }
 
+/// A run that is cut off can leave a merge undone, and the next one starts it before its first commit.
+#[test]
+fn a_merge_that_was_left_undone_loses_no_delete() {
+    let album = Album::new();
+    for numbers in [0..12, 12..16] {
+        album.paint_all("p", numbers);
+        album.sync("p");
+    }
+    let directory = tantivy::directory::MmapDirectory::open(album.at("index")).unwrap();
+    let index = tantivy_likeness::store::open(directory).unwrap();
+    let mut writer: tantivy::IndexWriter = index.writer(15_000_000).unwrap();
+    writer.set_merge_policy(Box::new(tantivy::merge_policy::NoMergePolicy));
+    let id = index.schema().get_field("id").unwrap();
+    for photo in album.photos("name:14 OR name:15") {
+        writer.delete_term(tantivy::Term::from_field_u64(id, photo.id));
+        std::fs::remove_file(photo.path).unwrap();
+    }
+    let mut commit = writer.prepare_commit().unwrap();
+    commit.set_payload(&index.load_metas().unwrap().payload.unwrap());
+    commit.commit().unwrap();
+    writer.wait_merging_threads().unwrap();
+
+    album.paint("p/12.bmp", 99);
+    assert_eq!(album.sync("p").summary.photos, 14);
+}
+
 #[test]
 fn writing_metadata_rows_can_be_cancelled_and_goes_on() {
     let album = Album::new();
