@@ -55,7 +55,7 @@ impl Catalog {
     ) -> Result<Self> {
         let mut schema = Schema::builder();
         let tag = schema.add_text_field("tag", STRING);
-        let photo = ImageField::add(&mut schema, "photo", descriptor.clone());
+        let photo = ImageField::add_unstored(&mut schema, "photo", descriptor.clone());
         let (folder, index) = create(schema.build())?;
         let mut writer: IndexWriter = index.writer_with_num_threads(1, 1_000_000_000)?;
         writer.set_merge_policy(Box::new(NoMergePolicy));

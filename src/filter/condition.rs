@@ -4,9 +4,7 @@ use std::ops::Bound;
 
 use tantivy::collector::Count;
 use tantivy::json_utils::convert_to_fast_value_and_append_to_json_term;
-use tantivy::query::{
-    AllQuery, EmptyQuery, ExistsQuery, InvertedIndexRangeQuery, Query, QueryParserError, TermQuery,
-};
+use tantivy::query::{AllQuery, EmptyQuery, Query, QueryParserError, TermQuery};
 use tantivy::query_grammar::{Delimiter, UserInputLeaf, UserInputLiteral};
 use tantivy::schema::{FieldType, IndexRecordOption};
 use tantivy::{IndexReader, ReloadPolicy};
@@ -15,7 +13,7 @@ use super::logic::{Clause, boosted, union};
 use super::parser::FieldPath;
 use super::range::{A_NUMBER, decimal};
 use super::syntax::{Condition, Literal, Test};
-use super::{ColumnKind, FilterError, FilterParser, Period, lookalike, prefix_bounds};
+use super::{ColumnKind, FilterError, FilterParser, Period, lookalike};
 use crate::store::ImageField;
 
 impl FilterParser {
@@ -42,7 +40,7 @@ impl FilterParser {
             };
         }
         let values = match test {
-            Test::Exists => return Ok(exists(target)),
+            Test::Exists => return Ok(target.exists()),
             Test::Range(lower, upper) => {
                 let [lower, upper] = [lower, upper].map(|bound| bound.as_ref().map(String::as_str));
                 return self.range(target, lower, upper);
@@ -126,7 +124,7 @@ impl FilterParser {
     /// A place in a JSON field may hold the value as text, or as a number, a boolean or a date.
     fn equal_to_text(&self, target: &FieldPath, value: &Literal) -> Result<Clause, FilterError> {
         let words = match self.text_field(target)?.query(value)? {
-            None if value.has_wildcard() => Some(exists(target)),
+            None if value.has_wildcard() => Some(target.exists()),
             words => words,
         };
         let Some(path) = target.json_term() else {
@@ -189,16 +187,6 @@ impl FilterParser {
             target.wrong_kind(value, expected)
         })
     }
-}
-
-pub(super) fn exists(target: &FieldPath) -> Box<dyn Query> {
-    if target.field_type.is_fast() {
-        return Box::new(ExistsQuery::new(target.full_path.clone(), true));
-    }
-    // Every term of the field, or of the JSON path, starts with its empty term.
-    let empty = target.json_term().unwrap_or_else(|| target.text_term(""));
-    let (lower, upper) = prefix_bounds(&empty);
-    Box::new(InvertedIndexRangeQuery::new(lower, upper))
 }
 
 /// A value that has letters and yet no terms is a stop word, which asks for nothing.

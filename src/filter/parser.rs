@@ -4,10 +4,10 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 use tantivy::Index;
-use tantivy::query::{Query, QueryParser, QueryParserError};
+use tantivy::query::{ExistsQuery, InvertedIndexRangeQuery, Query, QueryParser, QueryParserError};
 use tantivy::schema::{Field, FieldType, Schema, Term};
 
-use super::{FilterError, MAX_LENGTH, logic, lookalike, token};
+use super::{FilterError, MAX_LENGTH, logic, lookalike, prefix_bounds, token};
 use crate::store::ImageField;
 
 /// What a column of a JSON field holds, which decides how its values compare.
@@ -187,6 +187,17 @@ impl FieldPath<'_> {
         };
         let dots = options.is_expand_dots_enabled();
         Some(Term::from_field_json_path(self.field, self.json_path, dots))
+    }
+
+    /// The documents that have any value here.
+    pub fn exists(&self) -> Box<dyn Query> {
+        if self.field_type.is_fast() {
+            return Box::new(ExistsQuery::new(self.full_path.clone(), true));
+        }
+        // Every term of the field, or of the JSON path, starts with its empty term.
+        let empty = self.json_term().unwrap_or_else(|| self.text_term(""));
+        let (lower, upper) = prefix_bounds(&empty);
+        Box::new(InvertedIndexRangeQuery::new(lower, upper))
     }
 
     pub fn text_term(&self, text: &str) -> Term {

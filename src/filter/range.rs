@@ -8,7 +8,6 @@ use tantivy::query::{EmptyQuery, Query, RangeQuery};
 use tantivy::query_grammar::{UserInputBound, UserInputLeaf};
 use tantivy::schema::{FieldType, Term};
 
-use super::condition::exists;
 use super::parser::FieldPath;
 use super::syntax::plain;
 use super::{ColumnKind, FilterError, FilterParser, Period};
@@ -27,7 +26,7 @@ impl FilterParser {
     ) -> Result<Box<dyn Query>, FilterError> {
         let values: Vec<&str> = [lower, upper].into_iter().filter_map(value).collect();
         if values.is_empty() {
-            return Ok(exists(target));
+            return Ok(target.exists());
         }
         let is_json = target.field_type.is_json();
         if is_json && !target.field_type.is_fast() {

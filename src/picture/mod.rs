@@ -40,7 +40,7 @@ use std::sync::Arc;
 use image::{DynamicImage, RgbImage};
 
 pub use self::clutter::{is_clutter, is_stray};
-use self::decode::{Detail, Request};
+use self::decode::{Detail, Wanted};
 pub use self::error::{PictureError, PictureErrorKind};
 use self::file::Content;
 pub use self::file::PictureFile;
@@ -129,12 +129,12 @@ impl Picture {
         part: Option<Window>,
         detail: Detail,
     ) -> Result<Self, PictureError> {
-        let request = Request {
+        let wanted = Wanted {
             limits: &content.limits,
             part,
             detail,
         };
-        let (pixels, window) = decode::decode(&content.bytes, request)
+        let (pixels, window) = decode::decode(&content.bytes, wanted)
             .map_err(|kind| PictureError::new(kind, content.path.as_deref()))?;
         let original = (pixels.dimensions() != window.size()).then(|| Original {
             content: content.clone(),

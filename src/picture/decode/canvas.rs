@@ -13,7 +13,7 @@ use crate::picture::window::{Window, turned};
 
 /// What is wanted of a file.
 #[derive(Clone, Copy)]
-pub(in crate::picture) struct Request<'a> {
+pub(in crate::picture) struct Wanted<'a> {
     pub limits: &'a Limits,
     /// A part of the upright picture, or all of it.
     pub part: Option<Window>,
@@ -27,7 +27,7 @@ pub(in crate::picture) enum Detail {
     Scale(f64),
 }
 
-impl Request<'_> {
+impl Wanted<'_> {
     /// The least scale that serves, for a picture with this width and height in either order.
     pub(super) fn scale(&self, size: (u32, u32)) -> f64 {
         match self.detail {
@@ -67,15 +67,15 @@ pub(super) struct Canvas {
 
 impl Canvas {
     /// Checks the limits, and waits until there is memory for the decoder and for the result.
-    pub fn new(request: Request, header: Header) -> Result<Self> {
-        request.limits.area(header.size)?;
+    pub fn new(wanted: Wanted, header: Header) -> Result<Self> {
+        wanted.limits.area(header.size)?;
         let upright = turned(header.size, header.orientation);
-        let part = request.part.unwrap_or(Window::whole(upright));
+        let part = wanted.part.unwrap_or(Window::whole(upright));
         PictureErrorKind::check_crop(part, upright)?;
         let [width, height] = [header.size.0, header.size.1].map(|it| it.div_ceil(header.divisor));
         let stored = part.before_turning(header.orientation, header.size);
         let source = stored.rescaled(header.size, (width, height));
-        let scale = request.scale(header.size);
+        let scale = wanted.scale(header.size);
         // Going by way of three times the final size leaves no visible trace.
         let is_large = f64::from(source.width) > 4.0 * scale * f64::from(stored.width);
         let (size, kept_width) = match is_large {
@@ -87,7 +87,7 @@ impl Canvas {
         let (kept, row) = (bytes(kept_width, size.1), bytes(width, 1));
         // Beside the kept rows: their resampled or turned copy, and the sums of open rows.
         let memory = header.memory + kept + bytes(size.0, size.1) + 4 * OPEN_ROWS * row;
-        let _memory = request.limits.room_to_decode(memory)?;
+        let _memory = wanted.limits.room_to_decode(memory)?;
         let mut pixels = zeros(kept)?;
         pixels.clear();
         let rows = source.y..source.y + source.height;
@@ -168,7 +168,7 @@ mod tests {
             };
             let part = random.choice([part, Window::whole(size)]).unwrap();
             let scale = 0.24 * random.f64().powi(2);
-            let request = Request {
+            let wanted = Wanted {
                 limits: &Limits::default(),
                 part: Some(part),
                 detail: Detail::Scale(scale),
@@ -179,7 +179,7 @@ mod tests {
                 orientation: Orientation::NoTransforms,
                 memory: 0,
             };
-            let mut canvas = Canvas::new(request, header).unwrap();
+            let mut canvas = Canvas::new(wanted, header).unwrap();
             let mut colors = Converter::new(Model::Rgb, Alpha::None, None);
             canvas.add_rows(&image, &mut colors).unwrap();
             let whole = resample(&image, part, scaled(part.size(), 3.0 * scale)).unwrap();

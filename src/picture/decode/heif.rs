@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 use image::metadata::Orientation;
 use libheif_rs::{ColorSpace, HeifContext, HeifError, HeifErrorCode, LibHeif, RgbChroma};
 
-use super::canvas::{Canvas, Header, Request};
+use super::canvas::{Canvas, Header, Wanted};
 use crate::picture::color::{Alpha, Converter, Model, coded_profile, icc_profile};
 use crate::picture::error::{PictureErrorKind, Result};
 use crate::picture::format::without_padding;
@@ -14,7 +14,7 @@ use crate::picture::metadata::{MetadataBlocks, bare_exif};
 /// Starting the library loads its codec plugins, so it is done once.
 static LIBRARY: LazyLock<LibHeif> = LazyLock::new(LibHeif::new);
 
-pub(super) fn decode(bytes: &[u8], request: Request, name: &'static str) -> Result<Canvas> {
+pub(super) fn decode(bytes: &[u8], wanted: Wanted, name: &'static str) -> Result<Canvas> {
     let fault = |error: HeifError| match error.code {
         HeifErrorCode::UnsupportedFeature
         | HeifErrorCode::UnsupportedFileType
@@ -53,7 +53,7 @@ pub(super) fn decode(bytes: &[u8], request: Request, name: &'static str) -> Resu
         memory,
     };
     // The codec's planes, and libheif's conversions of them.
-    let mut canvas = Canvas::new(request, header(size, 13 * request.limits.area(size)?))?;
+    let mut canvas = Canvas::new(wanted, header(size, 13 * wanted.limits.area(size)?))?;
     let (chroma, alpha) = match (handle.has_alpha_channel(), handle.is_premultiplied_alpha()) {
         (false, _) => (RgbChroma::Rgb, Alpha::None),
         (true, false) => (RgbChroma::Rgba, Alpha::Straight),
@@ -79,7 +79,7 @@ pub(super) fn decode(bytes: &[u8], request: Request, name: &'static str) -> Resu
     let mut converter = Converter::new(Model::Rgb, alpha, profile.as_ref());
     // Where the container and the codec disagree about the size, the codec is right.
     if (plane.width, plane.height) != size {
-        canvas = Canvas::new(request, header((plane.width, plane.height), 0))?;
+        canvas = Canvas::new(wanted, header((plane.width, plane.height), 0))?;
     }
     for row in plane.data.chunks(plane.stride).take(plane.height as usize) {
         canvas.add_row(|rgb| converter.convert(row, rgb))?;

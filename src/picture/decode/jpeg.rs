@@ -2,7 +2,7 @@
 
 use libjpeg_turbo_rs::{DecodeLimits, Decoder, JpegError, PixelFormat, ScalingFactor};
 
-use super::canvas::{Canvas, Header, Request};
+use super::canvas::{Canvas, Header, Wanted};
 use super::exif::Exif;
 use super::segments::{END_OF_IMAGE, START_OF_SCAN, has_every_scan};
 use crate::picture::budget::joined;
@@ -13,7 +13,7 @@ use crate::picture::format::without_padding;
 /// Each scan is a pass over the whole picture. Encoders write about ten.
 const MAX_SCANS: usize = 100;
 
-pub(super) fn decode(file: &[u8], request: Request) -> Result<Canvas> {
+pub(super) fn decode(file: &[u8], wanted: Wanted) -> Result<Canvas> {
     let bytes = without_padding(file);
     let mended;
     let mut decoder = match open(bytes) {
@@ -26,14 +26,14 @@ pub(super) fn decode(file: &[u8], request: Request) -> Result<Canvas> {
     };
     let frame = decoder.header();
     let size = (u32::from(frame.width), u32::from(frame.height));
-    let area = request.limits.area(size)?;
+    let area = wanted.limits.area(size)?;
     if !may_be_whole(&decoder, bytes, area) {
         return Err(PictureErrorKind::cut_short());
     }
     let is_reducible = frame.precision == 8 && !frame.is_lossless;
     let divisor = [8, 4, 2]
         .into_iter()
-        .find(|&divisor| is_reducible && request.scale(size) * f64::from(divisor) <= 1.0)
+        .find(|&divisor| is_reducible && wanted.scale(size) * f64::from(divisor) <= 1.0)
         .unwrap_or(1);
     // Planes, upsampled planes and the output; and for some kinds, two bytes a sample at full size.
     let samples = area * frame.components.len() as u64;
@@ -48,7 +48,7 @@ pub(super) fn decode(file: &[u8], request: Request) -> Result<Canvas> {
         orientation: Exif::of(decoder.exif_data()).orientation(),
         memory: (2 * samples + 3 * area) / u64::from(divisor * divisor) + unreduced,
     };
-    let mut canvas = Canvas::new(request, header)?;
+    let mut canvas = Canvas::new(wanted, header)?;
 
     decoder.set_scale(ScalingFactor::try_new(1, divisor).map_err(fault)?);
     let mut image = decoder.decode_image().map_err(fault)?;

@@ -16,7 +16,7 @@ use std::panic::{AssertUnwindSafe, catch_unwind};
 
 use image::{ImageFormat, RgbImage};
 
-pub(super) use self::canvas::{Detail, Request};
+pub(super) use self::canvas::{Detail, Wanted};
 use super::error::{PictureErrorKind, Result};
 use super::format::Format;
 use super::limits::at_most;
@@ -25,18 +25,18 @@ use super::window::Window;
 
 /// The upright pixels that were asked for, at no less than their detail and not needlessly more;
 /// and the part of the picture that they show.
-pub(super) fn decode(bytes: &[u8], request: Request) -> Result<(RgbImage, Window)> {
-    at_most("bytes", bytes.len() as u64, request.limits.file_bytes)?;
+pub(super) fn decode(bytes: &[u8], wanted: Wanted) -> Result<(RgbImage, Window)> {
+    at_most("bytes", bytes.len() as u64, wanted.limits.file_bytes)?;
     let decode = || match Format::of(bytes)? {
-        Format::Jpeg => jpeg::decode(bytes, request),
-        Format::Png => png::decode(bytes, request),
-        Format::WebP => webp::decode(bytes, request),
-        Format::Tiff => tiff::decode(bytes, request),
-        Format::Gif => simple::decode(bytes, request, ImageFormat::Gif, "GIF"),
-        Format::Bmp => simple::decode(bytes, request, ImageFormat::Bmp, "BMP"),
-        Format::Ico => simple::decode_icon(bytes, request),
+        Format::Jpeg => jpeg::decode(bytes, wanted),
+        Format::Png => png::decode(bytes, wanted),
+        Format::WebP => webp::decode(bytes, wanted),
+        Format::Tiff => tiff::decode(bytes, wanted),
+        Format::Gif => simple::decode(bytes, wanted, ImageFormat::Gif, "GIF"),
+        Format::Bmp => simple::decode(bytes, wanted, ImageFormat::Bmp, "BMP"),
+        Format::Ico => simple::decode_icon(bytes, wanted),
         #[cfg(feature = "heif")]
-        Format::Heif(name) => heif::decode(bytes, request, name),
+        Format::Heif(name) => heif::decode(bytes, wanted, name),
     };
     // A decoder's bug on one odd file must not end a run over a hundred thousand others.
     catch_unwind(AssertUnwindSafe(|| decode()?.finish()))

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use png::{BitDepth, ColorType, DecodingError, Reader, Transformations};
 
-use super::canvas::{Canvas, Header, Request};
+use super::canvas::{Canvas, Header, Wanted};
 use super::exif::Exif;
 use crate::picture::budget::{joined, zeros};
 use crate::picture::color::{Alpha, Converter, Model, coded_profile};
@@ -22,12 +22,12 @@ const FRAME_BYTES: usize = 12;
 
 const END_CHUNK: &[u8] = b"\0\0\0\0IEND\xAE\x42\x60\x82";
 
-pub(super) fn decode(bytes: &[u8], request: Request) -> Result<Canvas> {
+pub(super) fn decode(bytes: &[u8], wanted: Wanted) -> Result<Canvas> {
     let Some(end) = missing_end(bytes) else {
-        return decode_whole(bytes, request);
+        return decode_whole(bytes, wanted);
     };
     // The pixels may all be there. If they are not, the cut is the cause.
-    decode_whole(&joined(&bytes[..end], END_CHUNK)?, request).map_err(|error| match error {
+    decode_whole(&joined(&bytes[..end], END_CHUNK)?, wanted).map_err(|error| match error {
         PictureErrorKind::Damaged(_) => PictureErrorKind::cut_short(),
         error => error,
     })
@@ -42,12 +42,12 @@ fn missing_end(bytes: &[u8]) -> Option<usize> {
     (last? == b"IDAT").then_some(end)
 }
 
-fn decode_whole(bytes: &[u8], request: Request) -> Result<Canvas> {
+fn decode_whole(bytes: &[u8], wanted: Wanted) -> Result<Canvas> {
     let mut decoder = png::Decoder::new(Cursor::new(bytes));
     decoder.set_transformations(Transformations::EXPAND);
     decoder.set_ignore_text_chunk(true);
     let size = decoder.read_header_info().map_err(fault)?.size();
-    let area = request.limits.area(size)?;
+    let area = wanted.limits.area(size)?;
     let mut reader = decoder.read_info().map_err(fault)?;
     let info = reader.info();
     if area * info.bits_per_pixel() as u64 / 8 > bytes.len() as u64 * MAX_DEFLATE_RATIO {
@@ -80,7 +80,7 @@ fn decode_whole(bytes: &[u8], request: Request) -> Result<Canvas> {
         // The decoder and the converter keep a few rows.
         memory: row_bytes as u64 * u64::from(held_rows + 12),
     };
-    let mut canvas = Canvas::new(request, header)?;
+    let mut canvas = Canvas::new(wanted, header)?;
     if is_deep {
         let (mut colors, mut samples) =
             (Converter::new(model, alpha, profile.as_ref()), Vec::new());

@@ -7,7 +7,7 @@ use image::metadata::Orientation;
 use image::{ColorType, ImageDecoder, ImageError, ImageFormat, ImageReader, Limits};
 use moxcms::ColorProfile;
 
-use super::canvas::{Canvas, Header, Request};
+use super::canvas::{Canvas, Header, Wanted};
 use crate::picture::budget::{joined, zeros};
 use crate::picture::color::{Converter, icc_profile};
 use crate::picture::error::{PictureErrorKind, Result};
@@ -23,7 +23,7 @@ const SMALL_AREA: u64 = 4096 * 4096;
 
 pub(super) fn decode(
     bytes: &[u8],
-    request: Request,
+    wanted: Wanted,
     format: ImageFormat,
     name: &'static str,
 ) -> Result<Canvas> {
@@ -36,7 +36,7 @@ pub(super) fn decode(
         .into_decoder()
         .map_err(fault)?;
     let size = decoder.dimensions();
-    let area = request.limits.area(size)?;
+    let area = wanted.limits.area(size)?;
     if area > SMALL_AREA.max(bytes.len() as u64 * MAX_PIXELS_A_BYTE) {
         return Err(PictureErrorKind::damaged(
             "it states a size that its length cannot hold",
@@ -52,7 +52,7 @@ pub(super) fn decode(
         orientation: Orientation::NoTransforms,
         memory: 2 * decoder.total_bytes() + area,
     };
-    let mut canvas = Canvas::new(request, header)?;
+    let mut canvas = Canvas::new(wanted, header)?;
     let profile = match format {
         ImageFormat::Bmp => bmp_profile(bytes),
         _ => decoder
@@ -76,7 +76,7 @@ pub(super) fn decode(
 }
 
 /// An icon file is the first of its largest pictures. Left alone, `image` takes the last of the deepest.
-pub(super) fn decode_icon(bytes: &[u8], request: Request) -> Result<Canvas> {
+pub(super) fn decode_icon(bytes: &[u8], wanted: Wanted) -> Result<Canvas> {
     let largest = || {
         let (header, rest) = bytes.split_first_chunk::<6>()?;
         let entries = rest.as_chunks::<16>().0.get(..usize::from(header[4]))?;
@@ -99,10 +99,10 @@ pub(super) fn decode_icon(bytes: &[u8], request: Request) -> Result<Canvas> {
     };
     let (entry, data) = largest().ok_or_else(PictureErrorKind::cut_short)?;
     if matches!(Format::of(data), Ok(Format::Png)) {
-        return super::png::decode(data, request);
+        return super::png::decode(data, wanted);
     }
     let header = [&[0, 0, 1, 0, 1, 0], &entry[..12], &22u32.to_le_bytes()].concat();
-    decode(&joined(&header, data)?, request, ImageFormat::Ico, "ICO")
+    decode(&joined(&header, data)?, wanted, ImageFormat::Ico, "ICO")
 }
 
 pub(super) fn gif_metadata(bytes: &[u8]) -> Option<MetadataBlocks> {

@@ -4,7 +4,7 @@ use std::io::Cursor;
 
 use image_webp::{DecodingError, WebPDecoder};
 
-use super::canvas::{Canvas, Header, Request};
+use super::canvas::{Canvas, Header, Wanted};
 use super::exif::Exif;
 use crate::picture::budget::zeros;
 use crate::picture::color::{Alpha, Converter, Model};
@@ -13,7 +13,7 @@ use crate::picture::metadata::{MetadataBlocks, bare_exif};
 
 type Decoder<'a> = WebPDecoder<Cursor<&'a [u8]>>;
 
-pub(super) fn decode(bytes: &[u8], request: Request) -> Result<Canvas> {
+pub(super) fn decode(bytes: &[u8], wanted: Wanted) -> Result<Canvas> {
     // The lossy decoder makes up the last bytes if they are missing, so ask the container.
     let stated = bytes
         .get(4..)
@@ -24,7 +24,7 @@ pub(super) fn decode(bytes: &[u8], request: Request) -> Result<Canvas> {
     }
     let mut decoder = open(bytes)?;
     let size = decoder.dimensions();
-    let area = request.limits.area(size)?;
+    let area = wanted.limits.area(size)?;
     let exif = exif(&mut decoder);
     let exif = Exif::of(exif.as_deref());
     let header = Header {
@@ -34,7 +34,7 @@ pub(super) fn decode(bytes: &[u8], request: Request) -> Result<Canvas> {
         // At worst a frame, the animation's canvas and the samples.
         memory: 12 * area,
     };
-    let mut canvas = Canvas::new(request, header)?;
+    let mut canvas = Canvas::new(wanted, header)?;
     let profile = exif.profile(decoder.icc_profile().ok().flatten().as_deref());
     let alpha = if decoder.has_alpha() {
         Alpha::Straight

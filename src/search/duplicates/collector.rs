@@ -10,9 +10,13 @@ use crate::store::ImageField;
 /// Collects groups of copies of one picture, among the images of the documents that a query matches.
 ///
 /// Copies may be resized, recompressed, brightened, mirrored or lightly cropped. They are told from
-/// look-alikes by a thumbnail that is kept with the global features, so every descriptor gives the same
-/// groups. A field without global features has no thumbnails: there, a pair's score is the lower of its
-/// two region scores, and [`min_score`](Self::min_score) should be chosen to suit the metric.
+/// look-alikes by a [thumbnail](crate::Descriptor::with_thumbnail), so every descriptor gives the same
+/// groups. In a field without thumbnails, a pair's score is the lower of its two region scores, and
+/// [`min_score`](Self::min_score) should be chosen to suit the metric.
+///
+/// A thumbnail is too small to show writing, so two memes on one photo come out as copies. Pass each
+/// group to [`duplicates::confirm`](crate::duplicates::confirm), which looks at the pictures
+/// themselves, before anything is deleted.
 ///
 /// Larger groups come first, and a group's hits are in the order of their addresses. A hit's score is
 /// that of its best match in the group. The work runs on rayon's current pool.

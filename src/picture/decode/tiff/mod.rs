@@ -10,7 +10,7 @@ use std::iter::successors;
 
 use tiff::tags::Tag;
 
-use super::canvas::{Canvas, Request};
+use super::canvas::{Canvas, Wanted};
 use super::directory::{Directory, Entry, Writer};
 use super::exif::INTEROPERABILITY;
 use crate::picture::error::{PictureErrorKind, Result};
@@ -25,7 +25,7 @@ const DNG_VERSION: Tag = Tag::Unknown(50706);
 /// How many directories of a list are looked at. A damaged list may be a loop.
 const MAX_DIRECTORIES: usize = 16;
 
-pub(super) fn decode(bytes: &[u8], request: Request) -> Result<Canvas> {
+pub(super) fn decode(bytes: &[u8], wanted: Wanted) -> Result<Canvas> {
     let first = Directory::first(bytes).ok_or_else(PictureErrorKind::cut_short)?;
     let pages = successors(Some(first), Directory::next).take(MAX_DIRECTORIES);
     // Phase One's mark follows the header.
@@ -35,7 +35,7 @@ pub(super) fn decode(bytes: &[u8], request: Request) -> Result<Canvas> {
         return Err(PictureErrorKind::foreign(CAMERA_RAW));
     }
     let page = pages.clone().find(|page| !is_thumbnail(page));
-    page::decode(bytes, page.unwrap_or(first), request)
+    page::decode(bytes, page.unwrap_or(first), wanted)
 }
 
 fn is_thumbnail(page: &Directory) -> bool {

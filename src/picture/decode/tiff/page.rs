@@ -6,7 +6,7 @@ use super::chunk::{Chunk, Coding};
 use super::grid::Grid;
 use super::levels::Levels;
 use super::photometric::{Photometric, YCBCR};
-use crate::picture::decode::canvas::{Canvas, Header, Request};
+use crate::picture::decode::canvas::{Canvas, Header, Wanted};
 use crate::picture::decode::directory::{Directory, span};
 use crate::picture::decode::exif::Exif;
 use crate::picture::error::{PictureErrorKind, Result};
@@ -26,8 +26,8 @@ struct Page<'a> {
     chunks: Vec<&'a [u8]>,
 }
 
-pub(super) fn decode(file: &[u8], tags: Directory, request: Request) -> Result<Canvas> {
-    let grid = Grid::of(&tags, request.limits)?;
+pub(super) fn decode(file: &[u8], tags: Directory, wanted: Wanted) -> Result<Canvas> {
+    let grid = Grid::of(&tags, wanted.limits)?;
     let samples = tags.number(Tag::SamplesPerPixel).unwrap_or(1).max(1);
     at_most("channels", samples as u64, MAX_SAMPLES)?;
     let is_planar = tags.number(Tag::PlanarConfiguration) == Some(2);
@@ -47,7 +47,7 @@ pub(super) fn decode(file: &[u8], tags: Directory, request: Request) -> Result<C
         orientation: Exif(Some(tags)).orientation(),
         memory: page.memory(),
     };
-    let mut canvas = Canvas::new(request, header)?;
+    let mut canvas = Canvas::new(wanted, header)?;
     let levels = Levels::of(&tags, &page.coding, &|visit| page.each_sample(visit))?;
     let mut wide = Vec::new();
     page.each_row(&mut |band, row| {
