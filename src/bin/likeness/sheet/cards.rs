@@ -4,7 +4,7 @@ use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use indicatif::DecimalBytes;
-use maud::{Markup, html};
+use maud::{Html, html};
 use rayon::prelude::*;
 use tantivy_likeness::Picture;
 use tantivy_likeness::library::{Photo, PhotoError};
@@ -20,7 +20,7 @@ const SIDE: u32 = 312;
 const QUALITY: u8 = 82;
 
 /// A card for each photo, with its label.
-pub fn cards(photos: &[(&Photo, Markup)]) -> Vec<Markup> {
+pub fn cards(photos: &[(&Photo, Html)]) -> Vec<Html> {
     if photos.len() > MAX_PICTURES {
         terminal::remark(format_args!(
             "the sheet has pictures of the first {MAX_PICTURES} photos, and names the others"
@@ -47,7 +47,7 @@ pub fn cards(photos: &[(&Photo, Markup)]) -> Vec<Markup> {
     cards.with_max_len(1).collect()
 }
 
-pub fn thumbnail(picture: Result<Picture, PhotoError>, path: &Path) -> Markup {
+pub fn thumbnail(picture: Result<Picture, PhotoError>, path: &Path) -> Html {
     match picture.and_then(|picture| Ok(picture.to_jpeg(SIDE, QUALITY)?)) {
         Ok(jpeg) => {
             html! { img src={ "data:image/jpeg;base64," (BASE64_STANDARD.encode(jpeg)) } alt=(name(path)); }
@@ -57,7 +57,7 @@ pub fn thumbnail(picture: Result<Picture, PhotoError>, path: &Path) -> Markup {
 }
 
 /// The file's name over its folder.
-pub fn place(path: &Path) -> Markup {
+pub fn place(path: &Path) -> Html {
     html! {
         p.file title=(path.display()) { (name(path)) }
         p.hint { (path.parent().unwrap_or(path).display()) }

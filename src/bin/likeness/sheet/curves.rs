@@ -1,6 +1,6 @@
 //! Precision–recall curves as SVG.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use tantivy_likeness::eval::CurvePoint;
 
 /// Draws `curve` over fainter `others`, in a plot of this width and height.
@@ -8,7 +8,7 @@ pub fn chart(
     (width, height): (f64, f64),
     curve: &[CurvePoint],
     others: &[(&str, &[CurvePoint])],
-) -> Markup {
+) -> Html {
     let x = |recall: f64| format!("{:.1}", recall * width);
     let y = |precision: f64| format!("{:.1}", (1.0 - precision) * height);
     let points = |curve: &[CurvePoint]| {

@@ -1,6 +1,6 @@
 //! The contact sheet of groups of duplicates.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use tantivy_likeness::library::{Duplicate, DuplicateGroup};
 
 use super::Content;
@@ -29,7 +29,7 @@ pub fn duplicates(groups: &[DuplicateGroup]) -> Content {
     Content { title, body }
 }
 
-fn label(index: usize, copies: &[Duplicate]) -> Markup {
+fn label(index: usize, copies: &[Duplicate]) -> Html {
     let copy = &copies[index];
     let size = |Duplicate { photo, .. }: &Duplicate| (photo.width, photo.height, photo.size);
     html! {

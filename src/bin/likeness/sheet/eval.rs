@@ -1,6 +1,6 @@
 //! The report of an evaluation.
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use tantivy_likeness::eval::Report;
 
 use super::Content;
@@ -54,7 +54,7 @@ pub fn eval(report: &Report) -> Content {
     Content { title, body }
 }
 
-fn figures(heading: &str, rows: &[(String, f64)]) -> Markup {
+fn figures(heading: &str, rows: &[(String, f64)]) -> Html {
     html! {
         h2 { (heading) }
         table {

@@ -12,7 +12,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, Result, ensure};
 use clap::builder::{PathBufValueParser, TypedValueParser};
-use maud::{Markup, PreEscaped, html};
+use maud::{Html, html};
 
 pub use self::duplicates::duplicates;
 pub use self::eval::{eval, totals};
@@ -36,7 +36,7 @@ pub struct Sheet {
 /// A sheet's own part.
 pub struct Content {
     title: String,
-    body: Markup,
+    body: Html,
 }
 
 impl Sheet {
@@ -47,18 +47,19 @@ impl Sheet {
         };
         let Content { title, body } = content();
         let page = html! {
-            (PreEscaped(START))
+            (Html::from_already_escaped_const(START))
             head {
                 meta charset="utf-8";
                 meta http-equiv="Content-Security-Policy" content=(POLICY);
                 meta name="viewport" content="width=device-width, initial-scale=1";
                 title { (title) }
-                style { (PreEscaped(STYLE)) }
+                style { (Html::from_already_escaped_const(STYLE)) }
             }
             body { main { h1 { (title) } (body) } }
-            (PreEscaped("</html>\n"))
+            (Html::from_already_escaped_const("</html>\n"))
         };
-        let written = vacant(path.clone()).and_then(|path| Ok(std::fs::write(path, page.0)?));
+        let written =
+            vacant(path.clone()).and_then(|path| Ok(std::fs::write(path, page.into_string())?));
         written.with_context(|| format!("cannot write {}", path.display()))
     }
 }

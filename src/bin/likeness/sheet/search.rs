@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use maud::{Markup, html};
+use maud::{Html, html};
 use tantivy_likeness::library::{Example, Found, Library, PhotoError, Search};
 use tantivy_likeness::picture::{Picture, Window};
 
@@ -61,7 +61,7 @@ fn source(library: &Library, example: &Example, crop: Option<Window>) -> Option<
     }
 }
 
-fn asked(role: &str, (path, picture): Source) -> Markup {
+fn asked(role: &str, (path, picture): Source) -> Html {
     html! {
         figure {
             (thumbnail(picture, &path))
@@ -70,7 +70,7 @@ fn asked(role: &str, (path, picture): Source) -> Markup {
     }
 }
 
-fn conditions(search: &Search) -> Markup {
+fn conditions(search: &Search) -> Html {
     let crop = |Window {
                     x,
                     y,
