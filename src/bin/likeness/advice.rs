@@ -17,6 +17,11 @@ pub fn lacking(photos: u64, descriptor: &str) -> String {
     )
 }
 
+/// What to do about one of several descriptors, whose model cannot be had.
+pub fn unusable(error: &anyhow::Error, descriptor: &str) -> String {
+    format!("{error:#}. Or else `likeness remove --descriptor {descriptor}` leaves the others")
+}
+
 /// What to do about a damaged index.
 pub const REPAIR: &str = "`likeness check --repair` keeps all that is sound";
 

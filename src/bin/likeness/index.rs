@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering};
 
-use anyhow::Result;
+use anyhow::{Result, anyhow};
 use indicatif::ProgressBar;
 use tantivy_likeness::library::{Absence, Event, Library, LibraryError, Summary, SyncOptions};
 
@@ -147,7 +147,11 @@ impl Args {
 
 fn sync(library: &Library, options: SyncOptions) -> Result<Summary> {
     for image in library.descriptors() {
-        descriptor::prepare(image.field.descriptor())?;
+        let has_others = library.descriptors().len() > 1;
+        descriptor::prepare(image.field.descriptor()).map_err(|error| match has_others {
+            true => anyhow!(advice::unusable(&error, &image.name)),
+            false => error,
+        })?;
     }
     let options = options.cancel_on(flag_on_ctrl_c()?);
     let bar = terminal::counter("Listing");

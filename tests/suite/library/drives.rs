@@ -1,7 +1,9 @@
 //! Drives that are unplugged, come back elsewhere, or give way to another.
 
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 
+use fastrand::Rng;
 use tantivy_likeness::library::Absence;
 
 use super::album::{Album, Run};
@@ -240,4 +242,71 @@ fn an_unreadable_folder_keeps_its_photos() {
     let run = album.sync("p");
     let _ = fs::set_permissions(&locked, PermissionsExt::from_mode(0o755));
     assert_kept(&album, &run, "p/locked", Absence::Unreadable, 2);
+}
+
+/// A drive of the naive model.
+#[derive(Default)]
+struct Drive {
+    /// Where it is plugged in.
+    port: Option<&'static str>,
+    /// The picture at each path below it.
+    files: BTreeMap<String, u32>,
+    /// The same with whole paths, as a run last saw them.
+    seen: BTreeMap<String, u32>,
+}
+
+/// The model: the index has each drive's photos as and where a run last saw them.
+#[test]
+fn after_random_histories_each_drive_is_as_it_was_last_seen() {
+    const PORTS: [&str; 2] = ["media/a", "media/b"];
+    for seed in 0..std::env::var("LIKENESS_SEEDS").map_or(5, |seeds| seeds.parse().unwrap()) {
+        let (album, mut rng, mut numbers) = (Album::new(), Rng::with_seed(seed), 1..);
+        let mut drives: [Drive; 3] = Default::default();
+        let mut described = BTreeSet::new();
+        for step in 0..60 {
+            let which = rng.usize(..drives.len());
+            let free = PORTS.map(|port| Some(port).filter(|_| !album.at(port).exists()));
+            let (drive, shelf) = (&mut drives[which], format!("shelf/{which}"));
+            let place = drive.port.map_or(shelf.clone(), String::from);
+            // Cameras name their files alike, so paths recur on every drive.
+            let name = format!("{}{}.bmp", ["", "trip/"][rng.usize(..2)], rng.u8(..4));
+            let path = format!("{place}/{name}");
+            match rng.u8(..6) {
+                _ if drive.files.len() < 2 || rng.u8(..4) == 0 => {
+                    let number = numbers.next().unwrap();
+                    album.paint(path, number);
+                    drive.files.insert(name, number);
+                }
+                0 if drive.files.remove(&name).is_some() => album.delete(&path),
+                1 if !drive.files.contains_key(&name) => {
+                    let (old, number) = drive.files.pop_first().unwrap();
+                    album.rename(&format!("{place}/{old}"), &path);
+                    drive.files.insert(name, number);
+                }
+                2..=4 => {
+                    drive.port = free[rng.usize(..PORTS.len())];
+                    album.rename(&place, drive.port.unwrap_or(&shelf));
+                }
+                _ => {}
+            }
+            let ports = Vec::from_iter(drives.iter().filter_map(|drive| drive.port));
+            if rng.bool() {
+                continue;
+            }
+            let run = album.sync(&ports.join(" "));
+            let known = described.len();
+            for drive in &mut drives {
+                if let Some(port) = drive.port {
+                    let whole = |(name, &number)| (format!("{port}/{name}"), number);
+                    drive.seen = drive.files.iter().map(whole).collect();
+                    described.extend(drive.files.values().copied());
+                }
+            }
+            let mut paths = Vec::from_iter(drives.iter().flat_map(|d| d.seen.keys().cloned()));
+            paths.sort_by_key(|path| album.at(path));
+            assert_eq!(album.find(""), paths.join(" "), "seed {seed}, step {step}");
+            let new = (described.len() - known) as u64;
+            assert_eq!(run.summary.described, new, "seed {seed}, step {step}");
+        }
+    }
 }
