@@ -3,6 +3,7 @@
 python benches/camera.py target/release/likeness "$LIKENESS_DATA/camera"
 """
 
+import io
 import math
 import resource
 import subprocess
@@ -42,20 +43,31 @@ def likeness_seconds(program: str, photos: Path) -> float:
         return children_seconds() - start
 
 
-def main(program: str, originals: str) -> None:
+def compare(program: str, originals: dict[str, bytes]) -> str:
     with tempfile.TemporaryDirectory() as folder:
         photos = Path(folder)
-        for original in Path(originals).glob("*.jpg"):
+        for name, content in originals.items():
             for copy in range(COPIES):
                 # A byte after the end makes each copy a new file, which has to be described.
-                content = original.read_bytes() + bytes([copy])
-                (photos / f"{copy}-{original.name}").write_bytes(content)
-        count = len(list(photos.iterdir()))
+                (photos / f"{copy}-{name}").write_bytes(content + bytes([copy]))
         rounds = [
             (pillow_seconds(photos), likeness_seconds(program, photos)) for _ in range(ROUNDS)
         ]
+    count = COPIES * len(originals)
     pillow, ours = (1000 * min(seconds) / count for seconds in zip(*rounds, strict=True))
-    print(f"Pillow {pillow:.1f} ms, likeness {ours:.1f} ms: {ours / pillow:.2f}x")
+    return f"Pillow {pillow:.1f} ms, likeness {ours:.1f} ms: {ours / pillow:.2f}x"
+
+
+def progressive(path: Path) -> bytes:
+    file = io.BytesIO()
+    Image.open(path).save(file, "JPEG", quality=90, progressive=True)
+    return file.getvalue()
+
+
+def main(program: str, originals: str) -> None:
+    paths = sorted(Path(originals).glob("*.jpg"))
+    print("Baseline:", compare(program, {path.name: path.read_bytes() for path in paths}))
+    print("Progressive:", compare(program, {path.name: progressive(path) for path in paths}))
 
 
 if __name__ == "__main__":

@@ -4,7 +4,7 @@ use libjpeg_turbo_rs::{DecodeLimits, Decoder, JpegError, PixelFormat, ScalingFac
 
 use super::canvas::{Canvas, Header, Wanted};
 use super::exif::Exif;
-use super::segments::{END_OF_IMAGE, START_OF_SCAN, has_every_scan};
+use super::segments::{END_OF_IMAGE, START_OF_SCAN, has_every_scan, without_detail};
 use crate::picture::budget::joined;
 use crate::picture::color::{Alpha, Converter, Model};
 use crate::picture::error::{PictureErrorKind, Result};
@@ -15,7 +15,7 @@ const MAX_SCANS: usize = 100;
 
 pub(super) fn decode(file: &[u8], wanted: Wanted) -> Result<Canvas> {
     let bytes = without_padding(file);
-    let mended;
+    let (mended, coarse);
     let mut decoder = match open(bytes) {
         // With several scans, the decoder asks for the end marker. It notices a short scan by itself.
         Err(PictureErrorKind::Damaged(_)) if has_every_scan(bytes) => {
@@ -50,6 +50,14 @@ pub(super) fn decode(file: &[u8], wanted: Wanted) -> Result<Canvas> {
     };
     let mut canvas = Canvas::new(wanted, header)?;
 
+    // At an eighth, a block of a component that has the full resolution is only its mean.
+    if divisor == 8
+        && frame.is_progressive
+        && let Some(file) = without_detail(bytes, &finest_components(&decoder))
+    {
+        coarse = file;
+        decoder = open(&coarse)?;
+    }
     decoder.set_scale(ScalingFactor::try_new(1, divisor).map_err(fault)?);
     let mut image = decoder.decode_image().map_err(fault)?;
     let model = match image.pixel_format {
@@ -78,6 +86,19 @@ pub(super) fn open(bytes: &[u8]) -> Result<Decoder<'_>> {
         },
     )
     .map_err(fault)
+}
+
+/// The ids of the components that are not subsampled in both directions.
+fn finest_components(decoder: &Decoder) -> Vec<u8> {
+    let all = &decoder.header().components;
+    let finest = all.iter().filter(|one| {
+        all.iter()
+            .all(|other| other.horizontal_sampling <= one.horizontal_sampling)
+            || all
+                .iter()
+                .all(|other| other.vertical_sampling <= one.vertical_sampling)
+    });
+    finest.map(|component| component.id).collect()
 }
 
 /// What can be told about truncation before anything is allocated.

@@ -1,4 +1,4 @@
-//! The segments of a JPEG file: its metadata, and whether all of its scans are there.
+//! The segments of a JPEG file: its metadata, whether all of its scans are there, and which are needed.
 
 use std::collections::BTreeMap;
 
@@ -9,13 +9,17 @@ pub(super) const END_OF_IMAGE: u8 = 0xD9;
 const APP1: u8 = 0xE1;
 const APP13: u8 = 0xED;
 
+/// Passes over stuffed zeros, padding, restarts and the start of the picture, which have no body.
+fn next_marker(bytes: &[u8]) -> Option<usize> {
+    let has_body =
+        |pair: &[u8; 2]| pair[0] == 0xFF && !matches!(pair[1], 0 | 1 | 0xD0..=0xD8 | 0xFF);
+    bytes.array_windows().position(has_body)
+}
+
 /// Each marker that has a body, with that body, up to the end of the first picture.
 fn segments(mut rest: &[u8]) -> impl Iterator<Item = (u8, &[u8])> {
     std::iter::from_fn(move || {
-        // Stuffed zeros, padding, restarts and the start of the picture have no body.
-        let has_body =
-            |pair: &[u8]| pair[0] == 0xFF && !matches!(pair[1], 0 | 1 | 0xD0..=0xD8 | 0xFF);
-        let at = rest.windows(2).position(has_body)?;
+        let at = next_marker(rest)?;
         let (&[_, marker, high, low], after) = rest[at..].split_first_chunk()?;
         let length = usize::from(u16::from_be_bytes([high, low])).saturating_sub(2);
         let body;
@@ -45,6 +49,24 @@ pub(super) fn has_every_scan(file: &[u8]) -> bool {
         }
     }
     !missing.is_empty() && missing.values().all(|&missing| missing == 0)
+}
+
+/// A whole progressive file, less the scans that only add detail within the blocks of some `components`.
+pub(super) fn without_detail(file: &[u8], components: &[u8]) -> Option<Vec<u8>> {
+    let (mut kept, mut from) = (Vec::new(), 0);
+    for segment in segments(file) {
+        // Such a scan has one component, and starts after the block's mean.
+        if let (START_OF_SCAN, header @ [1, id, _, 1..64, _, _]) = segment
+            && components.contains(id)
+        {
+            let start = file.element_offset(&header[0])?;
+            kept.extend(&file[from..start - 4]);
+            from = start + header.len();
+            from += next_marker(&file[from..])?;
+        }
+    }
+    kept.extend(&file[from..]);
+    has_every_scan(file).then_some(kept)
 }
 
 pub(super) fn metadata(file: &[u8]) -> MetadataBlocks {

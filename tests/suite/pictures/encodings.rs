@@ -4,6 +4,7 @@ use image::codecs::{gif::GifEncoder, jpeg::JpegEncoder, png::PngEncoder, webp::W
 use image::metadata::{Cicp, Orientation};
 use image::{Frame, GrayImage, ImageBuffer, ImageEncoder, Rgba, RgbaImage};
 use moxcms::ColorProfile;
+use tantivy_likeness::Descriptor;
 
 use super::*;
 
@@ -186,5 +187,27 @@ fn formats_that_cannot_be_read_are_named() {
             Picture::from_bytes(other).unwrap_err().kind(),
             PictureErrorKind::NotAPicture
         ));
+    }
+}
+
+/// Both hold the same coefficients, and most scans of the progressive one are passed over.
+#[test]
+fn a_large_progressive_jpeg_gives_the_pixels_of_a_baseline_one() {
+    use libjpeg_turbo_rs::{PixelFormat, Subsampling, compress, compress_progressive};
+    let pixels = scene(3300, 2200);
+    for subsampling in [Subsampling::S420, Subsampling::S422, Subsampling::S444] {
+        let [baseline, progressive] = [compress, compress_progressive].map(|compress| {
+            compress(&pixels, 3300, 2200, PixelFormat::Rgb, 80, subsampling).unwrap()
+        });
+        let describe = |file: &[u8]| {
+            Descriptor::standard()
+                .describe(&Picture::from_bytes(file).unwrap())
+                .unwrap()
+        };
+        assert!(
+            describe(&baseline) == describe(&progressive),
+            "{subsampling:?}"
+        );
+        assert!(Picture::from_bytes(&progressive[..progressive.len() * 9 / 10]).is_err());
     }
 }
