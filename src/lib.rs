@@ -26,6 +26,7 @@ mod error;
 #[cfg(feature = "eval")]
 pub mod eval;
 pub mod filter;
+mod ivf;
 #[cfg(feature = "library")]
 pub mod library;
 pub mod picture;

@@ -18,13 +18,11 @@
 //! Every score that is reported comes from the plain scorer. The SIMD kernel gives a tight upper
 //! bound on it, many times faster, and so rules out all but a few dozen images of a search.
 
-pub(crate) mod binary_code;
 mod error;
 mod explanation;
 mod feedback;
 mod fusion;
 mod global;
-pub(crate) mod hamming;
 pub(crate) mod kernel;
 mod measure;
 mod plain;

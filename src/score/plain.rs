@@ -48,8 +48,16 @@ impl Target {
     pub fn similarity(&self, metric: &Metric, image: &Vectors) -> f32 {
         let mut sum = 0.0;
         for (region, weight) in self.weights.iter().enumerate() {
-            let nearest = self.nearest(metric, region, image);
-            sum += weight * nearest.agreement * decay(nearest.distance);
+            sum += match metric.significance() {
+                // Which region is nearest does not matter then, and finding that out takes a branch.
+                Significance::ExampleShare => {
+                    weight * decay(self.least_distance(metric, region, image))
+                }
+                Significance::BothShares => {
+                    let nearest = self.nearest(metric, region, image);
+                    weight * nearest.agreement * decay(nearest.distance)
+                }
+            };
         }
         sum / self.total_weight()
     }
@@ -83,6 +91,15 @@ impl Target {
             best = select_unpredictable(is_better, found, best);
         }
         best
+    }
+
+    #[inline(always)]
+    fn least_distance(&self, metric: &Metric, region: usize, image: &Vectors) -> f32 {
+        let (own, mut least) = (self.vectors.get(region), f32::INFINITY);
+        for other in 0..image.sizes.len() {
+            least = least.min(distance(metric, own, image.get(other)));
+        }
+        least
     }
 
     /// Dividing by this makes an image's score against itself exactly 1, whatever the rounding.

@@ -49,8 +49,12 @@ impl ImageQuery {
     /// Looks for regions that were computed elsewhere, such as the embedding of a text. They are
     /// not rounded, so this is a little more exact than making a signature of them.
     pub fn from_regions(descriptor: &Descriptor, regions: &[Region]) -> Result<Self, QueryError> {
+        Self::of_kind(*descriptor.kind(), regions)
+    }
+
+    pub(crate) fn of_kind(kind: Kind, regions: &[Region]) -> Result<Self, QueryError> {
         let example = Given::Regions {
-            kind: *descriptor.kind(),
+            kind,
             regions: regions.to_vec(),
         };
         Self::try_from(Question {
@@ -122,6 +126,22 @@ impl ImageQuery {
 
     pub(crate) fn needs(&self) -> &Kind {
         &self.needs
+    }
+
+    /// The regions that it looks for and the weight of each, if its score rises with their likeness.
+    pub(crate) fn sought_regions(&self) -> Option<(&Vectors, &[f32])> {
+        let counts = |fused: &Arc<Fused>| {
+            fused
+                .fusion
+                .measure
+                .sources()
+                .any(|one| one == Source::Regions)
+        };
+        let example = self
+            .wanted
+            .as_ref()
+            .filter(|_| self.fused.as_ref().is_none_or(counts))?;
+        Some((&example.vectors, &example.weights))
     }
 
     /// The parts of a signature that its score is made from.

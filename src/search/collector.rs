@@ -2,7 +2,8 @@
 //!
 //! tantivy gives a collector each segment apart, and no state that lasts for one search. So the
 //! collector only notes each segment's matches, and runs the engine when the fruits are merged: that is
-//! the one step which sees every segment, and can carry a threshold from each to the next.
+//! the one step which sees every segment, and can carry a threshold from each to the next. An
+//! approximate search has no use for that threshold in a large segment, and searches it at once.
 
 use std::collections::hash_map::{Entry, HashMap};
 
@@ -15,10 +16,11 @@ use super::candidates::Strategy;
 use super::engine::Engine;
 use super::examples::Examples;
 use super::fast_fields::BoostFactors;
-use super::hit::{Hit, KeyedHit};
+use super::hit::{self, Hit, KeyedHit};
 use super::noted::{Noted, Recorder};
 use super::request::{Boost, Request};
 use super::threads::Threads;
+use crate::ivf;
 use crate::score::{Explanation, QueryError};
 use crate::store::{self, ImageField};
 
@@ -139,8 +141,8 @@ impl TopImages {
         &self.request
     }
 
-    /// Whether it finds exactly the best hits. Whatever recall is asked for, it does so with fusion,
-    /// words, a boost, unliked images or several examples, and with a metric that is not a cosine.
+    /// Whether it finds exactly the best hits. Whatever recall is asked for, it does so with words, a
+    /// boost or several examples, with unliked images alone, and with a fusion that leaves out regions.
     pub fn is_exact(&self) -> bool {
         matches!(Strategy::of(&self.request), Strategy::Exhaustive)
     }
@@ -179,12 +181,14 @@ impl TopImages {
             return Ok(Vec::new());
         };
         let engine = Engine::new(&self.examples, &self.request);
-        let share = engine.strategy.docs_per_thread();
+        let share = engine.strategy.docs_per_part();
         self.request.page(|depth| {
             let matches = fruits
                 .iter_mut()
                 .flat_map(|noted| noted.open(&threads, share));
             let mut hits = engine.best(matches.collect(), depth, &threads)?;
+            hits.extend(fruits.iter_mut().flat_map(|noted| noted.hits.drain(..)));
+            hit::keep_best(&mut hits, depth);
             if with_keys || self.request.needs_signatures() {
                 self.complete(&mut hits, &fruits)?;
             }
@@ -244,8 +248,21 @@ impl Collector for TopImages {
         if self.request.collapse.is_some() {
             return self.for_segment(ordinal, segment)?.walk(weight);
         }
-        let share = Strategy::of(&self.request).docs_per_thread();
-        Noted::unwalked(weight, (ordinal, segment), (&self.threads(segment), share))
+        let (engine, threads) = (
+            Engine::new(&self.examples, &self.request),
+            self.threads(segment),
+        );
+        let share = engine.strategy.docs_per_part();
+        let mut noted = Noted::unwalked(weight, (ordinal, segment), (&threads, share))?;
+        // Only here can the filter be asked again and again, as a walk through an inverted file needs.
+        if engine.strategy == Strategy::Nearby
+            && ivf::is_worthwhile(segment.max_doc())
+            && self.request.depth() > 0
+        {
+            self.check_settings()?;
+            noted.hits = engine.best_by_asking(noted.open(&threads, share), weight)?;
+        }
+        Ok(noted)
     }
 
     fn merge_fruits(&self, fruits: Vec<Noted>) -> tantivy::Result<Vec<Hit>> {

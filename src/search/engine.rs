@@ -1,6 +1,8 @@
 //! The one search: from the matching documents of every segment to the best hits.
 
-use super::candidates::Strategy;
+use tantivy::query::Weight;
+
+use super::candidates::{CandidateSource, Strategy};
 use super::examples::Examples;
 use super::hit::{self, KeyedHit};
 use super::matches::Matches;
@@ -24,7 +26,7 @@ impl<'a> Engine<'a> {
         }
     }
 
-    /// The best `depth` hits among `matches`, in order.
+    /// Some hits, which include the best `depth` among `matches`.
     pub fn best(
         &self,
         matches: Vec<Matches>,
@@ -32,16 +34,30 @@ impl<'a> Engine<'a> {
         threads: &Threads,
     ) -> tantivy::Result<Vec<KeyedHit>> {
         let shares = threads.deal(matches, Matches::len, self.strategy.docs_per_thread());
-        let found = threads.map(shares, |share| self.scan_in_turn(share, depth))?;
-        let mut hits = Vec::from_iter(found.into_iter().flatten());
-        hit::keep_best(&mut hits, depth);
-        Ok(hits)
+        let source = self.strategy.source(self.request, None);
+        let found = threads.map(shares, |share| self.scan_in_turn(&*source, share, depth))?;
+        Ok(found.into_iter().flatten().collect())
+    }
+
+    /// The best hits among the `matches` of `weight`, which is asked about candidates if that costs less
+    /// than walking them.
+    pub fn best_by_asking(
+        &self,
+        matches: Vec<Matches>,
+        weight: &dyn Weight,
+    ) -> tantivy::Result<Vec<KeyedHit>> {
+        let source = self.strategy.source(self.request, Some(weight));
+        self.scan_in_turn(&*source, matches, self.request.depth())
     }
 
     /// Each scan starts from the threshold that those before it have reached.
-    fn scan_in_turn(&self, all: Vec<Matches>, wanted: usize) -> tantivy::Result<Vec<KeyedHit>> {
-        let (mut source, mut batch) = (self.strategy.source(), Batch::new());
-        let (mut hits, depth) = (Vec::new(), source.depth(wanted));
+    fn scan_in_turn(
+        &self,
+        source: &dyn CandidateSource,
+        all: Vec<Matches>,
+        depth: usize,
+    ) -> tantivy::Result<Vec<KeyedHit>> {
+        let (mut hits, mut batch) = (Vec::new(), Batch::new());
         for matches in all {
             let (ordinal, known) = (matches.ordinal, hits.len());
             let goal = (depth, hits.get(depth - 1).map(KeyedHit::rank));

@@ -8,6 +8,7 @@ use tantivy::query::Weight;
 use tantivy::{DocId, Score, SegmentOrdinal, SegmentReader};
 
 use super::doc_list::DocList;
+use super::hit::KeyedHit;
 use super::matches::Matches;
 use super::threads::Threads;
 
@@ -19,6 +20,8 @@ pub struct Noted {
     unwalked: Vec<Matches>,
     /// Or else the documents that tantivy has walked.
     list: Option<Arc<DocList>>,
+    /// Or else the best hits, if the segment has been searched already.
+    pub(super) hits: Vec<KeyedHit>,
 }
 
 impl Noted {
@@ -41,6 +44,7 @@ impl Noted {
             segment: segment.clone(),
             unwalked: threads.map(threads.split(segment.max_doc(), share), open)?,
             list: None,
+            hits: Vec::new(),
         })
     }
 
@@ -110,6 +114,7 @@ impl SegmentCollector for Recorder {
             segment: self.segment,
             unwalked: Vec::new(),
             list: Some(Arc::new(self.list)),
+            hits: Vec::new(),
         }
     }
 }

@@ -184,7 +184,7 @@ impl Request {
     }
 
     /// How many hits lie on this page and before it.
-    fn depth(&self) -> usize {
+    pub(super) fn depth(&self) -> usize {
         match self.limit {
             _ if self.examples.is_empty() => 0,
             0 => 0,

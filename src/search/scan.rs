@@ -9,6 +9,7 @@ use super::request::Request;
 use super::shortlist::{Bounded, Shortlist};
 use crate::score::Rank;
 use crate::score::pruner::{BATCH, Batch};
+use crate::signature::record::peak;
 use crate::store::SegmentImages;
 
 pub(super) struct Scan<'a> {
@@ -146,7 +147,6 @@ impl<'a> Scan<'a> {
     }
 }
 
-/// The values are not negative, so their bits sort as they do, and integers vectorise.
 fn greatest(values: &[f32]) -> Option<f32> {
-    (values.iter().map(|value| value.abs().to_bits()).max()).map(f32::from_bits)
+    (!values.is_empty()).then(|| peak(values))
 }

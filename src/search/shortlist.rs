@@ -18,6 +18,12 @@ use crate::score::pruner::BATCH;
 /// scored first, which spares more of the others.
 const WAITING_PER_HIT: usize = 32;
 
+/// No score is below this.
+const LOWEST: Rank = Rank {
+    score: 0.0,
+    tie: f32::NEG_INFINITY,
+};
+
 /// A pair of an image and an example that may still be a hit.
 #[derive(Clone, Copy)]
 pub(super) struct Bounded {
@@ -39,8 +45,12 @@ pub(super) struct Shortlist<'a> {
     waiting: Vec<Bounded>,
     depth: usize,
     top: TopK,
-    /// The rank of the last hit that is wanted, once there are that many here or in earlier segments.
-    last: Option<Rank>,
+    /// What a hit must reach, by the least score or by the hits of earlier segments.
+    needed: Option<Rank>,
+    /// How many of the best images it keeps even if they do not reach that.
+    fewest: usize,
+    /// Nothing below this is kept.
+    threshold: Rank,
 }
 
 impl<'a> Shortlist<'a> {
@@ -57,6 +67,11 @@ impl<'a> Shortlist<'a> {
             request.best_per.as_deref(),
         );
         let scorer = examples.open(segment)?;
+        let least = Rank {
+            score: request.min_score,
+            ..LOWEST
+        };
+        let needed = last.or((request.min_score > 0.0).then_some(least));
         Ok(Self {
             request,
             has_repeats: !scorer.images.is_one_each() || examples.pruners.len() > 1,
@@ -68,27 +83,44 @@ impl<'a> Shortlist<'a> {
             waiting: Vec::new(),
             depth,
             top: TopK::new(depth),
-            last,
+            needed,
+            fewest: 0,
+            threshold: needed.unwrap_or(LOWEST),
         })
     }
 
-    /// Nothing below this can be a hit.
     #[inline]
     pub fn threshold(&self) -> Rank {
-        self.last.unwrap_or(Rank {
-            score: self.request.min_score,
-            tie: f32::NEG_INFINITY,
-        })
+        self.threshold
     }
 
-    /// Whether there are as many hits as are wanted, here or in earlier segments.
-    pub fn is_full(&self) -> bool {
-        self.last.is_some()
+    /// Whether an image can now be too poor to keep.
+    pub fn is_selective(&self) -> bool {
+        self.threshold != LOWEST
+    }
+
+    /// Keeps the best `count` images whatever their ranks, as a sample of the segment's best. It is
+    /// called before any image is added.
+    pub fn keep_at_least(&mut self, count: usize) {
+        (self.fewest, self.depth) = (count, self.depth.max(count));
+        (self.top, self.threshold) = (TopK::new(self.depth), LOWEST);
     }
 
     /// Forgets its hits, and from now on keeps only those that reach `threshold`.
     pub fn restart(&mut self, threshold: Rank) {
-        (self.top, self.last) = (TopK::new(self.depth), Some(threshold));
+        (self.top, self.threshold) = (TopK::new(self.depth), threshold);
+    }
+
+    fn raise_threshold(&mut self) {
+        let sampled = self
+            .needed
+            .filter(|&needed| self.threshold.is_below(needed))
+            .and_then(|needed| {
+                let last = self.best().nth(self.fewest.checked_sub(1)?)?.rank;
+                Some(if last.is_below(needed) { last } else { needed })
+            });
+        self.threshold = self.top.threshold().or(sampled).unwrap_or(self.threshold);
+        self.top.drop_below(self.threshold);
     }
 
     /// How many hits it keeps.
@@ -103,7 +135,7 @@ impl<'a> Shortlist<'a> {
 
     /// Whether a document is neither deleted nor left out.
     #[inline]
-    pub fn admits(&self, doc: DocId) -> bool {
+    fn admits(&self, doc: DocId) -> bool {
         self.alive.as_ref().is_none_or(|alive| alive.is_alive(doc)) && !self.scorer.is_excluded(doc)
     }
 
@@ -160,14 +192,16 @@ impl<'a> Shortlist<'a> {
                 doc,
             };
             self.top.offer(scored, group);
-            self.last = self.top.threshold().or(self.last);
+            self.raise_threshold();
         }
         Ok(())
     }
 
     /// Adds the best hits to `hits`, in the form in which segments can be merged.
     pub fn finish(self, ordinal: SegmentOrdinal, hits: &mut Vec<KeyedHit>) -> tantivy::Result<()> {
-        for (scored, group) in self.top.iter() {
+        let is_hit =
+            |(scored, _): &(&Scored, _)| !scored.rank.is_below(self.needed.unwrap_or(LOWEST));
+        for (scored, group) in self.top.iter().take_while(is_hit) {
             let hit = Hit {
                 address: DocAddress::new(ordinal, scored.doc),
                 score: scored.rank.score,

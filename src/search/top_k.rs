@@ -101,9 +101,19 @@ impl TopK {
             self.groups.insert(group, scored);
         }
         self.best.insert(scored, group);
-        if self.best.len() > self.limit
-            && let Some((_, Some(group))) = self.best.pop_last()
-        {
+        if self.best.len() > self.limit {
+            self.drop_last();
+        }
+    }
+
+    pub fn drop_below(&mut self, threshold: Rank) {
+        while (self.best.last_key_value()).is_some_and(|(last, _)| last.rank.is_below(threshold)) {
+            self.drop_last();
+        }
+    }
+
+    fn drop_last(&mut self) {
+        if let Some((_, Some(group))) = self.best.pop_last() {
             self.groups.remove(&group);
         }
     }

@@ -61,6 +61,7 @@ impl Vectors {
     }
 
     /// Takes the regions of a signature's rows.
+    #[inline(always)]
     pub fn read(&mut self, metric: &Metric, record: &[u8], places: &[u8]) {
         RecordLayout::of(metric).read(record, self);
         let slots = self.sizes.len();
@@ -286,8 +287,10 @@ pub(crate) fn float(bytes: &[u8], at: usize) -> f32 {
 }
 
 /// The greatest magnitude among `values`.
+#[inline(always)]
 pub(crate) fn peak(values: &[f32]) -> f32 {
-    values.iter().fold(0.0, |peak, value| peak.max(value.abs()))
+    // Magnitudes sort as their bits do, and integers vectorise.
+    f32::from_bits((values.iter().map(|value| value.abs().to_bits())).fold(0, u32::max))
 }
 
 #[inline(always)]

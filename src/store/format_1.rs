@@ -5,7 +5,7 @@ use tantivy::HasLen;
 use tantivy::directory::FileSlice;
 use tantivy::schema::Field;
 
-use super::section::{self, CODES, KIND, STARTS, Section, word};
+use super::section::{self, KIND, STARTS, Section, word};
 use crate::signature::{Kind, Part};
 
 /// The magic, the format, the documents and the fields.
@@ -39,7 +39,8 @@ pub(super) fn sections(file: &FileSlice, docs: usize) -> Option<Vec<Section>> {
 
         let starts = (STARTS, docs + 1, 4 * usize::from(word(entry, 8) != 0));
         let parts = Part::ALL.map(|part| (section::tag(part), images, kind.row_len(part)));
-        let codes = (CODES, images, code_len);
+        // Binary codes, which nothing reads.
+        let codes = (*b"code", images, code_len);
         for &(tag, rows, row_len) in [starts, parts[0], codes].iter().chain(&parts[1..]) {
             let start = end.next_multiple_of(ALIGNMENT);
             let bytes = slice(start, rows.checked_mul(row_len)?)?;

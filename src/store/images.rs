@@ -7,11 +7,10 @@ use tantivy::index::SegmentId;
 use tantivy::schema::Field;
 use tantivy::{DocId, SegmentReader, TantivyError};
 
-use super::section::{self, CODES, KEYS, KIND, STARTS, Section, Tag, VARYING};
+use super::section::{self, KEYS, KIND, STARTS, Section, Tag, VARYING};
 use super::{error, file};
-use crate::score::binary_code;
 use crate::score::pruner::Columns;
-use crate::signature::{Kind, Part, Signature};
+use crate::signature::{Kind, Metric, Part, Signature};
 
 /// Images are numbered in the order of their documents.
 pub(crate) struct SegmentImages {
@@ -62,11 +61,24 @@ impl SegmentImages {
         Ok(images)
     }
 
-    fn find(&self, tag: Tag) -> Option<&Section> {
+    pub fn len(&self) -> u32 {
+        self.count
+    }
+
+    pub fn metric(&self) -> &Metric {
+        &self.kind.metric
+    }
+
+    pub(super) fn find(&self, tag: Tag) -> Option<&Section> {
         self.sections.iter().find(|section| section.tag == tag)
     }
 
-    fn section(&self, tag: Tag, rows: usize, row_len: usize) -> tantivy::Result<&Section> {
+    pub(super) fn section(
+        &self,
+        tag: Tag,
+        rows: usize,
+        row_len: usize,
+    ) -> tantivy::Result<&Section> {
         let fits = |section: &&Section| (section.rows, section.row_len) == (rows, row_len);
         (self.find(tag).filter(fits)).ok_or_else(|| self.damage("a section is missing or cut"))
     }
@@ -147,11 +159,6 @@ impl SegmentImages {
             columns.0[part as usize] = Some((self.read(section::tag(part), row_len)?, row_len));
         }
         Ok(columns)
-    }
-
-    /// Reads the binary code of every image.
-    pub fn binary_codes(&self) -> tantivy::Result<OwnedBytes> {
-        self.read(CODES, binary_code::len(&self.kind.metric))
     }
 
     pub fn signature(&self, image: u32) -> tantivy::Result<Signature> {

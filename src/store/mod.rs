@@ -46,6 +46,7 @@ mod file;
 mod format_1;
 mod images;
 mod index;
+mod inverted_file;
 mod migrate;
 mod mismatch;
 mod pin;
@@ -59,6 +60,7 @@ pub use self::field::ImageField;
 pub(crate) use self::field::segment_of;
 pub(crate) use self::images::{PartColumns, SegmentImages};
 pub use self::index::{create_in_ram, open, open_or_create};
+pub(crate) use self::inverted_file::InvertedFile;
 pub use self::migrate::migrate;
 
 /// The extension of the plugin's file in each segment.

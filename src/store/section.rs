@@ -17,8 +17,6 @@ pub(super) const KIND: Tag = *b"kind";
 pub(super) const STARTS: Tag = *b"docs";
 /// The key of each image.
 pub(super) const KEYS: Tag = *b"keys";
-/// The binary code of each image, which is derived from its record.
-pub(super) const CODES: Tag = *b"code";
 
 /// The section with one part of each image's signature.
 pub(super) fn tag(part: Part) -> Tag {

@@ -8,9 +8,9 @@ use tantivy::{DocId, Segment, TantivyError};
 
 use super::file::FileWriter;
 use super::images::SegmentImages;
-use super::section::{self, CODES, KEYS, KIND, STARTS};
-use crate::score::binary_code;
-use crate::signature::record::Vectors;
+use super::inverted_file;
+use super::section::{self, KEYS, KIND, STARTS};
+use crate::ivf::{self, Images};
 use crate::signature::{Kind, Part};
 
 /// Documents that go into a new segment, with their images in one field.
@@ -98,8 +98,8 @@ impl FieldInputs<'_> {
                 })
             })?;
         }
-        if let row_len @ 1.. = binary_code::len(&kind.metric) {
-            file.section((field, CODES), (count, row_len), |out| self.encode(out))?;
+        if ivf::is_worthwhile(count) {
+            inverted_file::write(file, field, &self.images()?)?;
         }
         Ok(())
     }
@@ -114,19 +114,12 @@ impl FieldInputs<'_> {
         Ok(())
     }
 
-    /// Derives the binary code of each image.
-    fn encode(&self, out: &mut FileWriter) -> tantivy::Result<()> {
-        let (metric, mut vectors, mut code) = (&self.kind.metric, Vectors::default(), Vec::new());
+    fn images(&self) -> tantivy::Result<Images> {
+        let (kind, mut sources) = (self.kind, Vec::new());
         for input in &self.inputs {
             let columns = input.images.columns([Part::Record, Part::Places])?;
-            for image in input.living_images() {
-                let row = |part| columns.row(part, image);
-                vectors.read(metric, row(Part::Record), row(Part::Places));
-                code.clear();
-                binary_code::write(metric, &vectors, &mut code);
-                out.put(&code)?;
-            }
+            sources.push((Box::new(columns) as _, input.living_images().collect()));
         }
-        Ok(())
+        Ok(Images { kind, sources })
     }
 }

@@ -27,6 +27,27 @@ pub(crate) use vectorized;
 /// vectorises.
 pub(crate) const ROUNDER: f32 = 8_388_608.0;
 
+/// The nearest integer to a value of less than 2²² in magnitude, in a way that vectorises.
+#[inline(always)]
+pub(crate) fn round(value: f32) -> i32 {
+    let middle = 1.5 * ROUNDER;
+    ((value + middle).to_bits()).wrapping_sub(middle.to_bits()) as i32
+}
+
+/// The dot product, by running sums that vectorise.
+#[inline(always)]
+pub(crate) fn dot(one: &[f32], other: &[f32]) -> f32 {
+    let ((one, one_rest), (other, other_rest)) = (one.as_chunks::<16>(), other.as_chunks::<16>());
+    let mut sums = [0.0; 16];
+    for (one, other) in one.iter().zip(other) {
+        for lane in 0..16 {
+            sums[lane] += one[lane] * other[lane];
+        }
+    }
+    let rest = one_rest.iter().zip(other_rest).map(|(a, b)| a * b);
+    sums.into_iter().chain(rest).sum()
+}
+
 /// The values of an array that was made in row order, as all of ours are.
 pub(crate) fn flat<T>(plane: &ndarray::Array2<T>) -> &[T] {
     plane.as_slice().expect("planes are in row order")

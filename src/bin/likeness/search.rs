@@ -135,6 +135,12 @@ pub fn run(args: Args, common: &Common) -> Result<()> {
     if let lacking @ 1.. = library.lacking(&search)? {
         terminal::remark(advice::lacking(lacking, &by.name));
     }
+    if hits.first().is_some_and(|hit| hit.exact == Some(true))
+        && search.approximate < Some(1.0)
+        && !common.json
+    {
+        terminal::remark("the search was exact, since one of this kind cannot be approximate");
+    }
     args.sheet
         .write(|| sheet::search(&library, &search, &hits))?;
 

@@ -132,6 +132,9 @@ pub struct Found {
     /// Why it has its score, if that was asked.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub explanation: Option<Explanation>,
+    /// If an approximate search was asked for: whether it was [exact](TopImages::is_exact) after all.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub exact: Option<bool>,
 }
 
 impl Library {
@@ -153,6 +156,7 @@ impl Library {
                 score: hit.score,
                 photo: self.photo(&searcher, hit.address)?,
                 explanation: explanation.transpose().map_err(self.failed())?,
+                exact: search.approximate.map(|_| collector.is_exact()),
             })
         });
         found.collect()
@@ -268,6 +272,7 @@ impl Library {
                     score,
                     photo: self.photo(searcher, address)?,
                     explanation: None,
+                    exact: search.approximate.map(|_| true),
                 })
             })
             .collect()

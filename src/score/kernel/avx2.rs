@@ -30,7 +30,7 @@ impl Dot for Avx2 {
         greatest / 124.0
     }
 
-    fn position(self, row: usize, dimension: usize, _width: usize) -> usize {
+    fn position(self, row: usize, dimension: usize) -> usize {
         (dimension / 4 * ROWS + row) * 4 + dimension % 4
     }
 

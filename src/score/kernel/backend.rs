@@ -70,27 +70,31 @@ impl fmt::Debug for Backend {
     }
 }
 
-/// Evaluates `$work` with `$dot` bound to a back end's [`Dot`](super::Dot), or if `$is_narrow` to
-/// the one for long rows, at that back end's SIMD level.
+/// Evaluates `$work` with `$dot` bound to a back end's [`Dot`](super::Dot), or if `$is_long` to the one
+/// for a long row, at that back end's SIMD level.
 macro_rules! with_dot {
-    ($backend:expr, $is_narrow:expr, $dot:ident => $work:expr) => {{
+    ($backend:expr, $is_long:expr, $dot:ident => $work:expr) => {{
         use $crate::score::kernel::backend::Instructions;
         match $backend.instructions {
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx512($dot) if !$is_narrow => $work,
+            Instructions::Avx512($dot) => with_dot!($is_long, $dot => $work),
             #[cfg(target_arch = "x86_64")]
-            Instructions::Avx2($dot) if !$is_narrow => $work,
+            Instructions::Avx2($dot) => with_dot!($is_long, $dot => $work),
             #[cfg(target_arch = "aarch64")]
-            Instructions::Neon($dot) if !$is_narrow => $work,
-            Instructions::Portable if !$is_narrow => fearless_simd::dispatch!($backend.level(), simd => {
+            Instructions::Neon($dot) => with_dot!($is_long, $dot => $work),
+            Instructions::Portable => fearless_simd::dispatch!($backend.level(), simd => {
                 let $dot = $crate::score::kernel::portable::Portable(simd);
-                $work
-            }),
-            _ => fearless_simd::dispatch!($backend.level(), simd => {
-                let $dot = $crate::score::kernel::narrow::RowByRow(simd);
-                $work
+                with_dot!($is_long, $dot => $work)
             }),
         }
     }};
+    ($is_long:expr, $dot:ident => $work:expr) => {
+        if $is_long {
+            let $dot = $crate::score::kernel::long::Long($dot);
+            $work
+        } else {
+            $work
+        }
+    };
 }
 pub(super) use with_dot;

@@ -13,7 +13,7 @@ mod avx2;
 #[cfg(target_arch = "x86_64")]
 mod avx512;
 mod backend;
-mod narrow;
+pub(crate) mod long;
 #[cfg(target_arch = "aarch64")]
 mod neon;
 mod portable;
@@ -57,8 +57,12 @@ trait Dot: Copy {
 
     /// Where a code goes among the `ROWS · width` of a tile. Unless a CPU needs another order, a
     /// step has each row's codes in turn.
-    fn position(self, row: usize, dimension: usize, _width: usize) -> usize {
+    fn position(self, row: usize, dimension: usize) -> usize {
         (dimension / STEP * ROWS + row) * STEP + dimension % STEP
+    }
+
+    fn put(self, codes: &mut Codes, row: usize, dimension: usize, code: i16) {
+        bytemuck::cast_slice_mut(&mut codes.steps)[self.position(row, dimension)] = code as i8;
     }
 
     /// The dot product of each row with the codes of `one`, then with those of `other`.
@@ -74,8 +78,8 @@ pub(super) struct Kernel {
     backend: Backend,
     layout: RecordLayout,
     side: Side,
-    /// Few regions would leave most of a register idle, so they take turns instead.
-    is_narrow: bool,
+    /// Whether it is one long vector, which has a dot product of its own.
+    is_long: bool,
     tiles: Vec<Tile>,
 }
 
@@ -84,13 +88,15 @@ impl Kernel {
         let regions: Vec<_> = (0..example.weights.len())
             .filter(|&region| example.weights[region] > 0.0)
             .collect();
-        let is_narrow = regions.len() == 1 && metric.dimensions() >= 128;
-        let tiles = regions.chunks(ROWS).map(|regions| with_dot!(backend, is_narrow, dot => Tile::new(dot, example, regions, metric)));
+        let is_long = regions.len() == 1 && metric.dimensions() >= 64;
+        let tiles = regions.chunks(ROWS).map(
+            |regions| with_dot!(backend, is_long, dot => Tile::new(dot, example, regions, metric)),
+        );
         Self {
             backend,
             layout: RecordLayout::of(metric),
             side,
-            is_narrow,
+            is_long,
             tiles: tiles.collect(),
         }
     }
@@ -100,7 +106,7 @@ impl Kernel {
     pub fn bound(&self, records: &[u8], images: &[u32], bounds: &mut [f32]) {
         bounds.fill(0.0);
         for tile in &self.tiles {
-            with_dot!(self.backend, self.is_narrow, dot => dot.simd().vectorize(
+            with_dot!(self.backend, self.is_long, dot => dot.simd().vectorize(
                 #[inline(always)]
                 || scan::add_bounds(dot, tile, &self.layout, self.side, records, images, bounds)
             ));

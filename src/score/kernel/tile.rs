@@ -4,6 +4,7 @@ use super::{Dot, ROWS};
 use crate::score::plain::Target;
 use crate::signature::record::{BIAS, STEP, padded};
 use crate::signature::{Metric, Significance};
+use crate::vision::round;
 
 /// The error that `f32` can leave in a distance found from squares, over the example's length.
 const CANCELLATION: f32 = 1.2e-3;
@@ -19,7 +20,8 @@ pub(super) struct Step(pub [i8; ROWS * STEP]);
 /// The rounded rows of one group of dimensions.
 pub(super) struct Codes {
     pub steps: Vec<Step>,
-    pub rows: usize,
+    /// In place of those, the codes of a single long row.
+    pub long: Vec<i16>,
     /// What the bias of the stored codes adds to each dot product.
     pub excess: Lanes<i32>,
 }
@@ -82,14 +84,14 @@ impl TileGroup {
     /// Rounds `vectors`, and adds what that costs to `slack`.
     fn new<'a>(
         dot: impl Dot,
-        vectors: impl ExactSizeIterator<Item = &'a [f32]>,
+        vectors: impl Iterator<Item = &'a [f32]>,
         width: usize,
         weight: f32,
         slack: &mut Lanes<f32>,
     ) -> Self {
         let codes = Codes {
             steps: vec![Step([0; _]); width / STEP],
-            rows: vectors.len(),
+            long: Vec::new(),
             excess: [0; _],
         };
         let mut group = Self {
@@ -99,15 +101,14 @@ impl TileGroup {
             scale: [0.0; _],
             square: [0.0; _],
         };
-        let all_codes: &mut [i8] = bytemuck::cast_slice_mut(&mut group.codes.steps);
         for (row, vector) in vectors.enumerate() {
             let scale = dot.scale(vector).max(f32::MIN_POSITIVE);
             let (mut sum, mut square, mut error) = (0, 0, 0.0);
             for (dimension, &value) in vector.iter().enumerate() {
-                let code = (value / scale + 0.5f32.copysign(value)) as i8;
-                all_codes[dot.position(row, dimension, width)] = code;
+                let code = round(value / scale) as i16;
+                dot.put(&mut group.codes, row, dimension, code);
                 sum += i32::from(code);
-                square += i32::from(code).pow(2);
+                square += i64::from(code).pow(2);
                 error += (value - f32::from(code) * scale).powi(2);
             }
             let square = square as f32 * scale * scale;

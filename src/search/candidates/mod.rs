@@ -3,64 +3,73 @@
 //! This is the one thing in which an exact and an approximate search differ. Pruning, scoring,
 //! grouping and paging are the same for every source.
 
-mod prefilter;
-mod waiting;
-
-use std::sync::Arc;
+mod backlog;
+mod nearby;
+mod passing;
+mod walk;
 
 use tantivy::COLLECT_BLOCK_BUFFER_LEN;
+use tantivy::query::Weight;
 
-use self::prefilter::Prefilter;
+use self::nearby::Nearby;
 use super::matches::Matches;
 use super::request::Request;
 use super::scan::Scan;
-use crate::score::hamming::QueryCode;
 use crate::score::pruner::BATCH;
 
-/// One thread's source. It is given segment after segment, and may learn from each.
-pub(super) trait CandidateSource {
-    /// How many hits a scan must keep for this source, if `wanted` are asked for.
-    fn depth(&self, wanted: usize) -> usize {
-        wanted
-    }
-
+pub(super) trait CandidateSource: Sync {
     /// Offers `scan` the images of `matches` that could be hits, and flushes it.
-    fn feed(&mut self, matches: Matches, scan: &mut Scan) -> tantivy::Result<()>;
+    fn feed(&self, matches: Matches, scan: &mut Scan) -> tantivy::Result<()>;
 }
 
 /// The way in which a request finds its candidates.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Copy, PartialEq)]
 pub(super) enum Strategy {
     Exhaustive,
-    Prefilter { code: Arc<QueryCode>, recall: f32 },
+    Nearby,
 }
 
 impl Strategy {
-    /// A binary code knows nothing of words, boosts or a second example.
+    /// An inverted file knows nothing of words, boosts or a second example.
     pub fn of(request: &Request) -> Self {
-        let recall = request.recall;
         match &request.examples[..] {
-            [example] if recall < 1.0 && request.is_visual_only() => QueryCode::new(example),
-            _ => None,
+            [example]
+                if request.recall < 1.0
+                    && request.is_visual_only()
+                    && example.sought_regions().is_some() =>
+            {
+                Self::Nearby
+            }
+            _ => Self::Exhaustive,
         }
-        .map_or(Self::Exhaustive, |code| Self::Prefilter {
-            code: Arc::new(code),
-            recall,
-        })
     }
 
     /// The fewest documents that take several times as long to search as a thread takes to wake.
-    pub fn docs_per_thread(&self) -> u32 {
+    pub fn docs_per_thread(self) -> u32 {
         match self {
             Self::Exhaustive => 16_384,
-            Self::Prefilter { .. } => 262_144,
+            Self::Nearby => 262_144,
         }
     }
 
-    pub fn source(&self) -> Box<dyn CandidateSource + '_> {
+    /// The fewest documents in a part of a segment. An inverted file is searched whole.
+    pub fn docs_per_part(self) -> u32 {
         match self {
-            Self::Exhaustive => Box::new(Exhaustive),
-            Self::Prefilter { code, recall } => Box::new(Prefilter::new(code, *recall)),
+            Self::Exhaustive => self.docs_per_thread(),
+            Self::Nearby => u32::MAX,
+        }
+    }
+
+    /// `weight` is the filter, if it can still be asked.
+    pub fn source<'a>(
+        self,
+        request: &Request,
+        weight: Option<&'a dyn Weight>,
+    ) -> Box<dyn CandidateSource + 'a> {
+        let example = request.examples.first().filter(|_| self == Self::Nearby);
+        match example.and_then(|example| Nearby::new(example, request.recall, weight)) {
+            Some(nearby) => Box::new(nearby),
+            None => Box::new(Exhaustive),
         }
     }
 }
@@ -69,7 +78,7 @@ impl Strategy {
 struct Exhaustive;
 
 impl CandidateSource for Exhaustive {
-    fn feed(&mut self, mut matches: Matches, scan: &mut Scan) -> tantivy::Result<()> {
+    fn feed(&self, mut matches: Matches, scan: &mut Scan) -> tantivy::Result<()> {
         if matches.is_all() && !matches.segment.has_deletes() && scan.request.is_visual_only() {
             let all = scan.images().of_all(matches.docs)?;
             for start in all.clone().step_by(BATCH) {

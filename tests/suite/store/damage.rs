@@ -1,12 +1,13 @@
 //! Damage to a segment's file of signatures gives an error or a result, never a panic.
 
+use std::ops::Bound::{Included, Unbounded};
 use std::path::PathBuf;
 
 use fastrand::Rng;
-use tantivy::Directory;
 use tantivy::collector::{Count, TopDocs};
 use tantivy::directory::RamDirectory;
-use tantivy::query::AllQuery;
+use tantivy::query::{AllQuery, Query, RangeQuery};
+use tantivy::{Directory, Term};
 use tantivy_likeness::{Fusion, ImageQuery, Signature, store};
 
 use super::{FIRST, samples};
@@ -96,5 +97,39 @@ fn a_merge_does_not_put_a_fresh_checksum_on_damage_to_any_file() {
         let error = shop.merge(2).unwrap_err();
         assert!(error.to_string().contains("checksum"), "{error}");
         assert_eq!(shop.searcher().segment_readers().len(), 2);
+    }
+}
+
+#[test]
+fn damage_to_an_inverted_file_is_survived() {
+    let ((descriptor, images), directory) = (samples(0, 9000), RamDirectory::create());
+    let mut shop = Shop::new(&descriptor, directory.clone(), 1);
+    shop.stock(&images);
+    shop.merge(usize::MAX).unwrap();
+    let segment = shop.index.searchable_segment_ids().unwrap()[0];
+    let path = PathBuf::from(segment.uuid_string()).with_extension("likeness");
+    let sound = directory.atomic_read(&path).unwrap();
+    let half = RangeQuery::new(Included(Term::from_field_u64(shop.id, 4000)), Unbounded);
+
+    let mut rng = Rng::with_seed(4);
+    for tag in [b"mean", b"cent", b"cbit", b"ends", b"memb", b"bits"].repeat(20) {
+        // An entry of the directory has the section's start and length 12 bytes after its tag.
+        let entry = sound.windows(4).rposition(|bytes| bytes == tag).unwrap() + 12;
+        let [start, len] =
+            [0, 1].map(|at| u64::from_le_bytes(sound[entry..].as_chunks().0[at]) as usize);
+        let mut bytes = sound.clone();
+        let damaged = &mut bytes[start + rng.usize(..len) * rng.usize(..2)..start + len];
+        match rng.bool() {
+            true => damaged.fill([0, 0x7f, 0x80, 0xff][rng.usize(..4)]),
+            false => rng.fill(damaged),
+        }
+        directory.atomic_write(&path, &bytes).unwrap();
+        let top = shop.photo.similar_to(&images[0]).top(6).approximate(0.2);
+        for filter in [&AllQuery as &dyn Query, &half] {
+            match shop.searcher().search(filter, &top) {
+                Ok(hits) => assert!(hits.len() <= 6),
+                Err(error) => assert!(error.to_string().contains(".likeness"), "{error}"),
+            }
+        }
     }
 }
