@@ -1,5 +1,6 @@
 //! An application's index on disk, with a keyword on 10% of its documents and another on 1%.
 
+use std::ops::Bound::{Excluded, Unbounded};
 use std::path::Path;
 
 use anyhow::Result;
@@ -7,8 +8,8 @@ use fastrand::Rng;
 use rayon::prelude::*;
 use tantivy::directory::MmapDirectory;
 use tantivy::indexer::NoMergePolicy;
-use tantivy::query::{AllQuery, Query, TermQuery};
-use tantivy::schema::{Field, IndexRecordOption, STRING, Schema};
+use tantivy::query::{AllQuery, Query, RangeQuery, TermQuery};
+use tantivy::schema::{FAST, Field, IndexRecordOption, STRING, Schema};
 use tantivy::{Index, IndexWriter, Searcher, TantivyDocument, Term};
 use tantivy_likeness::search::Hit;
 use tantivy_likeness::{Descriptor, ImageField, ImageQuery, Signature, store};
@@ -19,6 +20,9 @@ use crate::clock::Times;
 
 /// Each keyword, and the percentage of documents that have it.
 pub const FILTERS: [(&str, u8); 3] = [("all", 100), ("tenth", 10), ("hundredth", 1)];
+
+/// A filter by a range, which passes the photos of the first 60 classes.
+pub const SOME_CLASSES: &str = "classes";
 
 /// The keyword of another 10%.
 const STALE: &str = "stale";
@@ -33,6 +37,7 @@ pub struct Catalog {
     pub photo: ImageField,
     pub searcher: Searcher,
     tag: Field,
+    position: Field,
     folder: TempDir,
 }
 
@@ -55,15 +60,17 @@ impl Catalog {
     ) -> Result<Self> {
         let mut schema = Schema::builder();
         let tag = schema.add_text_field("tag", STRING);
+        let position = schema.add_u64_field("number", FAST);
         let photo = ImageField::add_unstored(&mut schema, "photo", descriptor.clone());
         let (folder, index) = create(schema.build())?;
-        let mut writer: IndexWriter = index.writer_with_num_threads(1, 1_000_000_000)?;
+        let mut writer: IndexWriter = index.writer_with_num_threads(1, 4_000_000_000)?;
         writer.set_merge_policy(Box::new(NoMergePolicy));
         for start in (0..count).step_by(10_000) {
             let numbers = start..count.min(start + 10_000);
             let signatures: Vec<_> = numbers.clone().into_par_iter().map(&signature).collect();
             for (number, signature) in numbers.zip(signatures) {
                 let mut document = TantivyDocument::new();
+                document.add_u64(position, number as u64);
                 for (word, _) in FILTERS[1..]
                     .iter()
                     .filter(|(_, share)| percentile(number) < *share)
@@ -90,6 +97,7 @@ impl Catalog {
             photo,
             searcher,
             tag,
+            position,
             folder,
         })
     }
@@ -107,6 +115,10 @@ impl Catalog {
         let term = Term::from_field_text(self.tag, word);
         match word {
             "all" => Box::new(AllQuery),
+            SOME_CLASSES => Box::new(RangeQuery::new(
+                Unbounded,
+                Excluded(Term::from_field_u64(self.position, 30_000)),
+            )),
             _ => Box::new(TermQuery::new(term, IndexRecordOption::Basic)),
         }
     }
@@ -129,37 +141,34 @@ impl Catalog {
         Times::of(queries, |query| self.search(word, query, recall))
     }
 
-    pub fn recall<'a, Q>(&self, word: &str, queries: &'a [Q], recall: f32) -> Result<f64>
+    pub fn recalls<'a, Q, const N: usize>(
+        &self,
+        word: &str,
+        queries: &'a [Q],
+        asked: [f32; N],
+    ) -> Result<[f64; N]>
     where
         &'a Q: Into<ImageQuery>,
     {
-        recall_of(queries, recall, |query, recall| {
+        recalls_of(queries, asked, |query, recall| {
             self.search(word, query, recall)
         })
     }
 
-    /// The least recall to ask for that gives `wanted`, and what it gives. The peers tune `ef` alike.
-    pub fn least_setting(
-        &self,
-        word: &str,
-        queries: &[Signature],
-        wanted: f32,
-    ) -> Result<(f32, f64)> {
-        let exact = queries
-            .iter()
-            .map(|query| Ok((query, self.search(word, query, 1.0)?)));
-        let exact = exact.collect::<Result<Vec<_>>>()?;
-        for percent in (50..100u8).filter(|_| wanted < 1.0) {
-            let setting = f32::from(percent) / 100.0;
-            let found = recall_of(&exact, setting, |(query, hits), recall| match recall {
-                1.0 => Ok(hits.clone()),
-                _ => self.search(word, *query, recall),
-            })?;
-            if found >= wanted.into() {
-                return Ok((setting, found));
-            }
-        }
-        Ok((1.0, 1.0))
+    /// The hits by the order in which their documents were added.
+    pub fn numbers(&self, word: &str, query: &Signature, recall: f32) -> Result<Vec<u32>> {
+        let number = |hit: Hit| {
+            let segment = self.searcher.segment_reader(hit.address.segment_ord);
+            Ok(segment
+                .fast_fields()
+                .u64("number")?
+                .values
+                .get_val(hit.address.doc_id) as u32)
+        };
+        self.search(word, query, recall)?
+            .into_iter()
+            .map(number)
+            .collect()
     }
 
     pub fn bytes(&self) -> Result<u64> {
@@ -168,18 +177,23 @@ impl Catalog {
     }
 }
 
-/// The share of the exact hits that `search` finds when it is asked for `recall`.
-pub fn recall_of<'a, Q>(
+/// The share of the exact hits that `search` finds at each recall that it is `asked` for.
+pub fn recalls_of<'a, Q, const N: usize>(
     queries: &'a [Q],
-    recall: f32,
+    asked: [f32; N],
     search: impl Fn(&'a Q, f32) -> Result<Vec<Hit>>,
-) -> Result<f64> {
-    let mut found = 0;
+) -> Result<[f64; N]> {
+    let mut found = [0; N];
     for query in queries {
-        let (exact, rough) = (search(query, 1.0)?, search(query, recall)?);
-        found += rough.iter().filter(|hit| exact.contains(hit)).count();
+        let exact = search(query, 1.0)?;
+        for (found, recall) in found.iter_mut().zip(asked) {
+            *found += search(query, recall)?
+                .iter()
+                .filter(|hit| exact.contains(hit))
+                .count();
+        }
     }
-    Ok(found as f64 / (queries.len() * TOP) as f64)
+    Ok(found.map(|found| found as f64 / (queries.len() * TOP) as f64))
 }
 
 /// A folder on the disk that the build is on.

@@ -52,6 +52,12 @@ impl From<Vec<f64>> for Times {
     }
 }
 
+impl From<Times> for Vec<f64> {
+    fn from(times: Times) -> Self {
+        times.0
+    }
+}
+
 impl fmt::Display for Times {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let slow = self.0[(self.0.len() * 99).div_ceil(100) - 1];
@@ -63,4 +69,15 @@ pub fn seconds<O>(work: impl FnOnce() -> Result<O>) -> Result<(f64, O)> {
     let start = Instant::now();
     let outcome = black_box(work()?);
     Ok((start.elapsed().as_secs_f64(), outcome))
+}
+
+/// The time of all threads together, as Linux counts it in hundredths of a second.
+pub fn cpu_seconds<O>(work: impl FnOnce() -> Result<O>) -> Result<(f64, O)> {
+    let now = || -> Result<f64> {
+        let stat = std::fs::read_to_string("/proc/self/stat")?;
+        let ticks = stat.split(' ').skip(13).take(2).map(str::parse::<f64>);
+        Ok(ticks.sum::<Result<f64, _>>()? / 100.0)
+    };
+    let (start, outcome) = (now()?, work()?);
+    Ok((now()? - start, outcome))
 }

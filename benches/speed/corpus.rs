@@ -1,131 +1,155 @@
-//! Signatures of real photos, multiplied by crops and edits, and then by mixing regions.
+//! The photos and embeddings that `embed.py` prepared, and signatures of those photos.
 
 use std::path::{Path, PathBuf};
 
-use anyhow::{Result, ensure};
+use anyhow::{Context, Result};
 use fastrand::Rng;
+use ndarray::{Array2, Axis, concatenate};
 use rayon::prelude::*;
-use tantivy_likeness::eval::Edit;
 use tantivy_likeness::{Descriptor, Picture, Signature};
-use walkdir::WalkDir;
 
-const QUERIES: usize = 200;
-const EDITS: [Edit; 4] = [Edit::Mirror, Edit::Noise, Edit::Brighter, Edit::Shift];
+pub const PHOTOS: usize = 100_000;
+pub const MILLION: usize = 1_000_000;
+/// The first queries are for choosing settings, and as many more are for the results.
+pub const TUNING: usize = 300;
 
 pub struct Corpus {
-    /// The photos that are indexed, and those that are held out as queries.
-    pub photos: Vec<PathBuf>,
+    folder: PathBuf,
+    photos: Vec<PathBuf>,
+    /// The photos that are held out.
     pub query_photos: Vec<PathBuf>,
-    /// 100,000 views, of each photo in turn, as a folder would have the shots of a burst.
-    pub views: Vec<Signature>,
+    /// The `standard` signatures of the photos, and of the queries that are for results.
+    pub images: Vec<Signature>,
     pub queries: Vec<Signature>,
-    /// A quarter of each query photo.
+    /// A quarter of each of those queries.
     pub crops: Vec<Signature>,
 }
 
 impl Corpus {
-    /// Takes the small JPEG files under `folder`.
     pub fn of(folder: &Path) -> Result<Self> {
-        let mut photos = Vec::new();
-        for entry in WalkDir::new(folder).sort_by_file_name() {
-            let (len, path) =
-                entry.and_then(|entry| Ok((entry.metadata()?.len(), entry.into_path())))?;
-            let is_sample = path.components().any(|part| part.as_os_str() == "formats");
-            if path.extension().is_some_and(|ending| ending == "jpg") && len < 1 << 20 && !is_sample
-            {
-                photos.push(path);
-            }
-        }
-        ensure!(
-            photos.len() >= 5 * QUERIES,
-            "{} has too few photos",
-            folder.display()
-        );
-        let stride = photos.len() / QUERIES;
-        let query_photos = Vec::from_iter((0..QUERIES).rev().map(|at| photos.remove(at * stride)));
-
+        let list = |name: &str| -> Result<Vec<PathBuf>> {
+            let list = std::fs::read_to_string(folder.join(name));
+            let list = list.with_context(|| format!("{} has no {name}", folder.display()))?;
+            Ok(list.lines().map(PathBuf::from).collect())
+        };
         let standard = Descriptor::standard();
-        let quarter = |picture: Picture, seed| Ok(Edit::QuarterCrop.apply(&picture, seed)?);
-        Ok(Self {
-            views: views(&standard, &photos, 100_000)?,
-            queries: describe(&standard, &query_photos, QUERIES, |picture, _| Ok(picture))?,
-            crops: describe(&standard, &query_photos, QUERIES, quarter)?,
-            photos,
-            query_photos,
+        let mut corpus = Self {
+            folder: folder.to_owned(),
+            photos: list("photos.txt")?,
+            query_photos: list("queries.txt")?,
+            images: Vec::new(),
+            queries: Vec::new(),
+            crops: Vec::new(),
+        };
+        corpus.images = corpus.images_by(&standard)?;
+        corpus.queries = corpus.queries_by(&standard)?.split_off(TUNING);
+        let crop = |(at, path)| describe(&standard, path, Some(at));
+        let crops = corpus.query_photos.iter().enumerate().skip(TUNING);
+        corpus.crops = crops.map(crop).collect::<Result<_>>()?;
+        Ok(corpus)
+    }
+
+    pub fn images_by(&self, descriptor: &Descriptor) -> Result<Vec<Signature>> {
+        self.kept(descriptor.name(), PHOTOS, |at| {
+            describe(descriptor, &self.photos[at], None)
         })
     }
 
-    /// A million views, or as many as `LIKENESS_VIEWS` says.
-    pub fn many_views(&self) -> Result<Vec<Signature>> {
-        let count = std::env::var("LIKENESS_VIEWS").map_or(Ok(1_000_000), |count| count.parse())?;
-        views(&Descriptor::standard(), &self.photos, count)
+    /// Those for tuning come first.
+    pub fn queries_by(&self, descriptor: &Descriptor) -> Result<Vec<Signature>> {
+        let photos = self.query_photos.iter();
+        photos
+            .map(|path| describe(descriptor, path, None))
+            .collect()
+    }
+
+    /// The `standard` signatures of the photos, and then of nine quarters of each.
+    pub fn million(&self) -> Result<Vec<Signature>> {
+        let standard = Descriptor::standard().without_global_features();
+        let quarter = |at: usize| describe(&standard, &self.photos[at / 9], Some(at));
+        let quarters = self.kept("standard-quarters", MILLION - PHOTOS, quarter)?;
+        Ok(self.images.iter().cloned().chain(quarters).collect())
+    }
+
+    /// One of the files of embeddings, with each row scaled to a length of 1.
+    pub fn embeddings(&self, network: &str, kind: &str) -> Result<Array2<f32>> {
+        let path = |kind| self.folder.join(format!("{network}-{kind}"));
+        let dimensions = path("queries").metadata()?.len() as usize / 4 / self.query_photos.len();
+        let bytes = std::fs::read(path(kind))?;
+        let values = Vec::from_iter(bytes.as_chunks().0.iter().copied().map(f32::from_le_bytes));
+        let mut rows = Array2::from_shape_vec((values.len() / dimensions, dimensions), values)?;
+        for mut row in rows.rows_mut() {
+            row /= row.dot(&row).sqrt().max(f32::MIN_POSITIVE);
+        }
+        Ok(rows)
+    }
+
+    /// Those of the photos, and then those of their parts if `count` is a million.
+    pub fn image_embeddings(&self, network: &str, count: usize) -> Result<Array2<f32>> {
+        let photos = self.embeddings(network, "photos")?;
+        Ok(match count {
+            PHOTOS => photos,
+            _ => concatenate![Axis(0), photos, self.embeddings(network, "parts")?],
+        })
+    }
+
+    /// Where the peers' indexes of some images are kept.
+    pub fn folder_for(&self, name: &str, count: usize) -> PathBuf {
+        let size = if count == PHOTOS { "100k" } else { "1m" };
+        self.folder.join(format!("{name}-{size}"))
+    }
+
+    /// Makes `count` signatures, or reads those that an earlier run made.
+    fn kept(
+        &self,
+        name: &str,
+        count: usize,
+        one: impl Fn(usize) -> Result<Signature> + Sync + Send,
+    ) -> Result<Vec<Signature>> {
+        let (first, path) = (
+            one(0)?.to_bytes(),
+            self.folder.join(format!("{name}.signatures")),
+        );
+        if let Some(kept) = std::fs::read(&path)
+            .ok()
+            .filter(|kept| kept.starts_with(&first))
+        {
+            let signatures = kept.chunks(first.len()).map(Signature::from_bytes);
+            return Ok(signatures.collect::<Result<_, _>>()?);
+        }
+        let signatures: Vec<_> = (0..count).into_par_iter().map(one).collect::<Result<_>>()?;
+        std::fs::write(
+            path,
+            Vec::from_iter(signatures.iter().flat_map(Signature::to_bytes)),
+        )?;
+        Ok(signatures)
     }
 }
 
-/// The views, then signatures that take each region from one of two of them. Those have no global
+/// A photo, or one of nine overlapping quarters of it.
+fn describe(descriptor: &Descriptor, path: &PathBuf, quarter: Option<usize>) -> Result<Signature> {
+    let mut picture = Picture::open(path)?;
+    if let Some(at) = quarter {
+        let (width, height) = picture.dimensions();
+        let (x, y) = (at as u32 % 3 * width / 4, at as u32 / 3 % 3 * height / 4);
+        picture = picture.crop(x, y, width / 2, height / 2)?;
+    }
+    Ok(descriptor.describe(&picture)?)
+}
+
+/// The images, and then collages that take each region from one of two of them. Those have no global
 /// features.
-pub fn mixed(descriptor: &Descriptor, views: &[Signature], number: usize) -> Signature {
-    views.get(number).cloned().unwrap_or_else(|| {
+pub fn mixed(descriptor: &Descriptor, images: &[Signature], number: usize) -> Signature {
+    images.get(number).cloned().unwrap_or_else(|| {
         let mut rng = Rng::with_seed(number as u64);
-        let [mut regions, others] = [(); 2].map(|()| views[rng.usize(..views.len())].regions());
-        for (region, other) in regions.iter_mut().zip(others).filter(|_| rng.bool()) {
+        let [mut regions, others] = [(); 2].map(|()| images[rng.usize(..images.len())].regions());
+        // Views come last, and take the place of one another.
+        let pairs = regions.iter_mut().rev().zip(others.into_iter().rev());
+        for (region, other) in pairs.filter(|_| rng.bool()) {
             *region = other;
         }
         descriptor
             .signature(&regions)
             .expect("the regions came from signatures")
     })
-}
-
-/// Crops of 35% to all of the area, half of them edited.
-pub fn views(descriptor: &Descriptor, photos: &[PathBuf], count: usize) -> Result<Vec<Signature>> {
-    describe(descriptor, photos, count, |picture, seed| {
-        let (mut rng, (width, height)) = (Rng::with_seed(seed), picture.dimensions());
-        let (wide, tall) = (
-            rng.u32(width * 3 / 5..=width),
-            rng.u32(height * 3 / 5..=height),
-        );
-        let crop = picture.crop(
-            rng.u32(..=width - wide),
-            rng.u32(..=height - tall),
-            wide,
-            tall,
-        )?;
-        Ok(match EDITS.get(rng.usize(..2 * EDITS.len())) {
-            Some(edit) => edit.apply(&crop, seed)?,
-            None => crop,
-        })
-    })
-}
-
-/// `count` signatures, spread evenly over `photos`. Many of them are kept for the next run.
-fn describe(
-    descriptor: &Descriptor,
-    photos: &[PathBuf],
-    count: usize,
-    change: impl Fn(Picture, u64) -> Result<Picture> + Sync,
-) -> Result<Vec<Signature>> {
-    let one = |number: usize| {
-        let picture = Picture::open(&photos[number * photos.len() / count])?;
-        Ok(descriptor.describe(&change(picture, number as u64)?)?)
-    };
-    let first: Result<Signature> = one(0);
-    let first = first?.to_bytes();
-    let name = format!("{}-{}-{count}", descriptor.name(), photos.len());
-    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
-    if let Some(kept) = std::fs::read(&cache)
-        .ok()
-        .filter(|kept| kept.starts_with(&first))
-    {
-        let signatures = kept.chunks(first.len()).map(Signature::from_bytes);
-        return Ok(signatures.collect::<Result<_, _>>()?);
-    }
-    let signatures: Vec<_> = (0..count).into_par_iter().map(one).collect::<Result<_>>()?;
-    if count > QUERIES {
-        std::fs::write(
-            cache,
-            Vec::from_iter(signatures.iter().flat_map(Signature::to_bytes)),
-        )?;
-    }
-    Ok(signatures)
 }

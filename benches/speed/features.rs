@@ -13,7 +13,7 @@ use tempfile::TempDir;
 
 use crate::catalog::{self, FILTERS};
 use crate::clock::Times;
-use crate::corpus::{self, Corpus};
+use crate::corpus::Corpus;
 use crate::table::{Table, figure};
 
 const QUERIES: usize = 50;
@@ -74,7 +74,7 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
         "ms | Call, 1,000 | Call, 100,000 | HTTP, 1,000 | HTTP, 100,000 | Process, 1,000 | Process, 100,000",
     );
     let standard = Descriptor::standard();
-    let shelves = Shelf::small_and_large(corpus, &standard, &corpus.views)?;
+    let shelves = Shelf::small_and_large(corpus, &standard, &corpus.images)?;
     add_rows(&mut table, "", &shelves, &FEATURES)?;
     let mut words = Search::default();
     words.filter = "tenth".into();
@@ -92,8 +92,8 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
     })?;
 
     for descriptor in [Descriptor::classic(), Descriptor::mobilenet()] {
-        let views = corpus::views(&descriptor, &corpus.photos, 100_000)?;
-        let shelves = Shelf::small_and_large(corpus, &descriptor, &views)?;
+        let images = corpus.images_by(&descriptor)?;
+        let shelves = Shelf::small_and_large(corpus, &descriptor, &images)?;
         let prefix = format!("`{}`: ", descriptor.name());
         add_rows(&mut table, &prefix, &shelves, &FEATURES[..5])?;
     }
@@ -122,10 +122,8 @@ fn add_rows(
 /// What a fresh process pays for a large index, beyond the scan itself.
 fn million(corpus: &Corpus, small: &Shelf) -> Result<Table> {
     let descriptor = Descriptor::standard().without_global_features();
-    let views = corpus.many_views()?;
-    let large = Shelf::new(corpus, &descriptor, 1_000_000, |at| {
-        corpus::mixed(&descriptor, &views, at)
-    })?;
+    let images = corpus.million()?;
+    let large = Shelf::new(corpus, &descriptor, 1_000_000, |at| images[at].clone())?;
     let plain = &FEATURES[0];
     let [whole, start, scan] = Times::by_turns(
         &Vec::from_iter(0..QUERIES),
@@ -158,9 +156,9 @@ impl Shelf {
     fn small_and_large(
         corpus: &Corpus,
         descriptor: &Descriptor,
-        views: &[Signature],
+        images: &[Signature],
     ) -> Result<[Self; 2]> {
-        let of = |count| Self::new(corpus, descriptor, count, |at| views[at].clone());
+        let of = |count| Self::new(corpus, descriptor, count, |at| images[at].clone());
         Ok([of(1000)?, of(100_000)?])
     }
 
@@ -185,7 +183,7 @@ impl Shelf {
             let signature = descriptor.describe(&Picture::open(path)?)?;
             Ok((path.clone(), signature))
         };
-        let examples = corpus.query_photos.iter().step_by(2).map(example);
+        let examples = corpus.query_photos.iter().take(2 * QUERIES).map(example);
         Ok(Self {
             server: Server::start(Arc::clone(&library), 0)?,
             client: ureq::Agent::config_builder().proxy(None).build().into(),

@@ -1,14 +1,16 @@
 //! Times searches beside other engines, and writes the tables of `docs/performance.md`.
 //!
 //! ```sh
-//! LIKENESS_DATA=folder/of/photos cargo bench --features unstable --bench speed            # every table
-//! LIKENESS_DATA=folder/of/photos cargo bench --features unstable --bench speed -- peers   # some of them
+//! LIKENESS_CORPUS=folder cargo bench --features unstable --bench speed                  # every table
+//! LIKENESS_CORPUS=folder cargo bench --features unstable --bench speed -- resnet-100k   # some of them
 //! ```
 //!
-//! `peers` runs `peers.py` with `$PYTHON`, which needs the packages in `benches/requirements.txt`.
+//! `embed.py` prepares the folder. The peers run in `$PYTHON`, which needs the packages in
+//! `benches/requirements.txt`.
 
 mod catalog;
 mod clock;
+mod contest;
 mod corpus;
 mod features;
 mod kernel;
@@ -22,7 +24,8 @@ mod table;
 
 use anyhow::Result;
 
-use self::corpus::Corpus;
+use self::contest::Contest;
+use self::corpus::{Corpus, MILLION, PHOTOS};
 use self::table::Table;
 
 /// How many hits every search asks for.
@@ -39,8 +42,14 @@ fn main() -> Result<()> {
         kernel::run()?.publish("kernel")?;
     }
     type Section = fn(&Corpus) -> Result<Table>;
-    let sections: [(&str, Section); 7] = [
-        ("peers", peers::run),
+    let sections: [(&str, Section); _] = [
+        ("resnet-100k", |corpus| embeddings(corpus, "resnet", PHOTOS)),
+        ("resnet-1m", |corpus| embeddings(corpus, "resnet", MILLION)),
+        ("mobilenet-100k", |corpus| {
+            embeddings(corpus, "mobilenet", PHOTOS)
+        }),
+        ("standard-100k", |corpus| regions(corpus, PHOTOS)),
+        ("standard-1m", |corpus| regions(corpus, MILLION)),
         ("queries", queries::run),
         ("recall", recall::run),
         ("scale", scale::run),
@@ -50,16 +59,30 @@ fn main() -> Result<()> {
     ];
     let sections = Vec::from_iter(sections.into_iter().filter(|(name, _)| is_wanted(name)));
     if !sections.is_empty() {
-        let Some(photos) = std::env::var_os("LIKENESS_DATA") else {
+        let Some(folder) = std::env::var_os("LIKENESS_CORPUS") else {
             println!(
-                "The other tables need LIKENESS_DATA to name a folder of some thousand photos."
+                "The other tables need LIKENESS_CORPUS to name a folder that embed.py has prepared."
             );
             return Ok(());
         };
-        let corpus = Corpus::of(photos.as_ref())?;
+        let corpus = Corpus::of(folder.as_ref())?;
         for (name, section) in sections {
             section(&corpus)?.publish(name)?;
         }
     }
     Ok(())
+}
+
+fn embeddings(corpus: &Corpus, network: &str, count: usize) -> Result<Table> {
+    peers::run(
+        &Contest::of_embeddings(corpus, network, count)?,
+        &corpus.folder_for(network, count),
+    )
+}
+
+fn regions(corpus: &Corpus, count: usize) -> Result<Table> {
+    peers::run(
+        &Contest::of_regions(corpus, count)?,
+        &corpus.folder_for("standard", count),
+    )
 }

@@ -31,7 +31,7 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
     let (_folder, index) = catalog::create(schema.build())?;
     let mut writer: IndexWriter = index.writer_with_num_threads(1, 1_000_000_000)?;
     let mut rng = Rng::with_seed(0);
-    for signature in &corpus.views {
+    for signature in &corpus.images {
         let mut product = doc!(
             brand => Facet::from_path([rng.u8(..50).to_string()]),
             // A few products sell a thousand times as much as most do.

@@ -10,16 +10,14 @@ use tantivy_likeness::{Descriptor, Signature};
 use crate::TOP;
 use crate::catalog::Catalog;
 use crate::clock::Times;
-use crate::corpus::{Corpus, mixed};
+use crate::corpus::{Corpus, MILLION, mixed};
 use crate::table::Table;
-
-const MILLION: usize = 1_000_000;
 
 pub fn run(corpus: &Corpus) -> Result<Table> {
     let descriptor = Descriptor::standard().without_global_features();
-    let views = corpus.many_views()?;
-    let build = |count| Catalog::build(&descriptor, count, |at| mixed(&descriptor, &views, at));
-    let (queries, crops) = (&corpus.queries[..100], &corpus.crops[..100]);
+    let images = corpus.million()?;
+    let build = |count| Catalog::build(&descriptor, count, |at| mixed(&descriptor, &images, at));
+    let queries = &corpus.queries[..100];
     let mut table = Table::new("Images | Work | ms | Ratio");
 
     let mut catalog = build(MILLION)?;
@@ -53,13 +51,13 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
         " | Exact, on two threads | {two} | {} as fast",
         whole.over(&two)
     ));
-    approximate(&mut table, &catalog, &whole, queries, crops)?;
+    let million = approximate(&mut table, &catalog, queries, None)?;
     drop((shared, catalog, words));
 
     let catalog = build(10 * MILLION)?;
-    let whole = catalog.time("all", &queries[..40], 1.0)?;
+    let whole = catalog.time("all", &queries[..20], 1.0)?;
     table.row(format!("10 million | Exact search | {whole} | "));
-    approximate(&mut table, &catalog, &whole, queries, crops)?;
+    approximate(&mut table, &catalog, queries, Some(&million))?;
     Ok(table)
 }
 
@@ -70,28 +68,26 @@ fn read_all(words: &[u64]) -> Result<()> {
     Ok(())
 }
 
+/// The times at two settings, which are compared with those at a `million`.
 fn approximate(
     table: &mut Table,
     catalog: &Catalog,
-    exact: &Times,
     queries: &[Signature],
-    crops: &[Signature],
-) -> Result<()> {
-    for (kind, queries) in [("Approximate", queries), ("Approximate, by a crop", crops)] {
-        let (times, found) = (
-            catalog.time("all", queries, 0.95)?,
-            catalog.recall("all", queries, 0.95)?,
-        );
+    million: Option<&[Times]>,
+) -> Result<Vec<Times>> {
+    let (asked, mut all) = ([0.8, 0.95], Vec::new());
+    for (recall, found) in asked
+        .into_iter()
+        .zip(catalog.recalls("all", queries, asked)?)
+    {
+        let times = catalog.time("all", queries, recall)?;
+        let ratio = million
+            .map(|million| format!("{} the time at a million", times.over(&million[all.len()])));
         table.row(format!(
-            " | {kind}: recall {found:.3} | {times} | {} as fast",
-            exact.over(&times)
+            " | Asked for {recall}: recall {found:.3} | {times} | {}",
+            ratio.unwrap_or_default()
         ));
+        all.push(times);
     }
-    let (setting, found) = catalog.least_setting("all", queries, 0.95)?;
-    let times = catalog.time("all", queries, setting)?;
-    table.row(format!(
-        " | Approximate, asked for {setting}: recall {found:.3} | {times} | {} as fast",
-        exact.over(&times)
-    ));
-    Ok(())
+    Ok(all)
 }

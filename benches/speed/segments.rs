@@ -17,12 +17,12 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
             catalog.time("all", queries, 1.0)?,
             catalog.time("hundredth", queries, 1.0)?,
             catalog.time("all", queries, 0.95)?,
-            catalog.recall("all", queries, 0.95)?
+            catalog.recalls("all", queries, [0.95])?[0]
         ));
         Ok(())
     };
     for segments in [1, 10, 100, 1000] {
-        let view = |at: usize| corpus.views[at].clone();
+        let view = |at: usize| corpus.images[at].clone();
         let mut catalog = Catalog::in_segments(&descriptor, 100_000, segments, view)?;
         row(&segments.to_string(), &catalog)?;
         if segments == 1 {

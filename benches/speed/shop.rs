@@ -14,7 +14,7 @@ use tantivy::{IndexWriter, Term, doc};
 use tantivy_likeness::{Descriptor, ImageField, Signature, store};
 
 use crate::clock::{Times, seconds};
-use crate::corpus::{self, Corpus};
+use crate::corpus::{self, Corpus, TUNING};
 use crate::table::{Table, figure};
 use crate::{TOP, catalog};
 
@@ -26,23 +26,20 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
     let mut table = Table::new(
         "Descriptor | Search | Queries a second | ms | Recall | Replacing 30,000, or merging, s",
     );
-    let mobilenet = Descriptor::mobilenet();
-    let neural = corpus::views(&mobilenet, &corpus.photos, 100_000)?;
-    let neural_queries = corpus::views(&mobilenet, &corpus.query_photos, 200)?;
-    trade(
-        &mut table,
-        Descriptor::standard(),
-        &corpus.views,
-        &corpus.queries,
-    )?;
-    trade(&mut table, mobilenet, &neural, &neural_queries)?;
+    for descriptor in [Descriptor::standard(), Descriptor::mobilenet()] {
+        let (images, queries) = (
+            corpus.images_by(&descriptor)?,
+            corpus.queries_by(&descriptor)?,
+        );
+        trade(&mut table, descriptor, &images, &queries[TUNING..])?;
+    }
     Ok(table)
 }
 
 fn trade(
     table: &mut Table,
     descriptor: Descriptor,
-    views: &[Signature],
+    photos: &[Signature],
     queries: &[Signature],
 ) -> Result<()> {
     let descriptor = descriptor.without_global_features();
@@ -58,7 +55,7 @@ fn trade(
     for number in 0..PRODUCTS {
         let mut product = doc!(sku => number, in_stock => rng.u8(..5) > 0, price => rng.u64(..80));
         for image in images.by_ref().take(rng.usize(1..=8)) {
-            photo.put(&mut product, &corpus::mixed(&descriptor, views, image))?;
+            photo.put(&mut product, &corpus::mixed(&descriptor, photos, image))?;
         }
         writer.add_document(product)?;
     }
@@ -118,7 +115,7 @@ fn trade(
         let rate = figure(times.len() as f64 / elapsed);
         let update = figure(elapsed / ROUNDS as f64);
         let (name, times) = (descriptor.name(), Times::from(times));
-        let found = catalog::recall_of(&queries[..100], recall, |example, recall| {
+        let [found] = catalog::recalls_of(&queries[..100], [recall], |example, recall| {
             Ok(searcher.search(&filter, &top(example, recall))?)
         })?;
         table.row(format!(
