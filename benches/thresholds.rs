@@ -12,7 +12,7 @@ use tantivy_likeness::eval::Edit;
 use tantivy_likeness::{Descriptor, ImageQuery, Picture, Signature};
 use walkdir::WalkDir;
 
-const THRESHOLDS: [f32; 6] = [0.3, 0.4, 0.5, 0.6, 0.7, 0.8];
+const THRESHOLDS: [f32; 5] = [0.3, 0.4, 0.5, 0.6, 0.7];
 
 /// The photos in `folder`, each with the name of the folder that it is in.
 fn photos(folder: &Path) -> Result<Vec<(String, Picture)>> {
