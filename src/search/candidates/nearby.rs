@@ -83,9 +83,10 @@ impl<'a> Nearby<'a> {
         let mut walk = Walk::new(file, &self.point, costs.reads_codes);
         loop {
             width = width.min(all);
-            // A guess at how many pass is not enough to give up by.
+            // It gives up at two thirds of the cost of reading every match in order, and not by a guess
+            // at their number.
             while width * costs.opening + depth * costs.scoring
-                > passing.count as f32 * costs.scoring / 2.0
+                > passing.count as f32 * costs.scoring / 3.0
             {
                 if !passing.walk(scan.images())? {
                     return Ok(false);

@@ -265,7 +265,7 @@ fn after_random_histories_each_drive_is_as_it_was_last_seen() {
         let mut described = BTreeSet::new();
         for step in 0..60 {
             let which = rng.usize(..drives.len());
-            let free = PORTS.map(|port| Some(port).filter(|_| !album.at(port).exists()));
+            let free = PORTS.map(|port| (!album.at(port).exists()).then_some(port));
             let (drive, shelf) = (&mut drives[which], format!("shelf/{which}"));
             let place = drive.port.map_or(shelf.clone(), String::from);
             // Cameras name their files alike, so paths recur on every drive.

@@ -155,9 +155,14 @@ fn it_finds_that_share_among_regions_and_collages() {
             ImageQuery::with_feedback(Some(&example), &[liked], &[unliked]).unwrap()
         };
         let collage = |world: &mut World| ImageQuery::new(&world.collage());
-        for (kind, query) in [whole, |world: &mut World| world.detail(1.0), collage, marked]
-            .into_iter()
-            .enumerate()
+        for (kind, query) in [
+            whole,
+            |world: &mut World| world.detail(1.0),
+            collage,
+            marked,
+        ]
+        .into_iter()
+        .enumerate()
         {
             let (tops, case) = (
                 tops(&shop, &world.queries(query), 20),
