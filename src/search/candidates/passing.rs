@@ -10,9 +10,9 @@ use crate::search::matches::Matches;
 use crate::store::SegmentImages;
 
 /// What it costs to ask about one candidate, in matches that could be walked instead.
-const ASKING: u64 = 16;
+const ASKING: u64 = 8;
 /// A scorer only goes forward, so each round of questions opens another, at most this many times.
-const MOST_ROUNDS: u64 = 8;
+const MOST_ROUNDS: u64 = 16;
 
 pub(super) struct Passing<'a> {
     state: State<'a>,
@@ -146,21 +146,21 @@ impl<'a> Passing<'a> {
     /// Whether an image passes, as far as is known without asking. A number out of range does not.
     #[inline]
     pub fn may_contain(&self, image: u32) -> bool {
-        image < self.images && self.word(image / 64) >> (image % 64) & 1 == 1
-    }
-
-    #[inline]
-    fn word(&self, at: u32) -> u64 {
         match &self.state {
-            State::Walked(words) => words[at as usize],
-            _ => u64::MAX,
+            State::Walked(words) => {
+                (words.get(image as usize / 64)).is_some_and(|word| word >> (image % 64) & 1 == 1)
+            }
+            _ => image < self.images,
         }
     }
 
     /// All that pass once they have been walked, 64 images' worth at a time.
     pub fn runs(&self) -> impl Iterator<Item = impl Iterator<Item = u32>> {
         (0..self.images.div_ceil(64)).map(|at| {
-            let mut word = self.word(at) & u64::MAX >> 64u32.saturating_sub(self.images - 64 * at);
+            let mut word = match &self.state {
+                State::Walked(words) => words[at as usize],
+                _ => u64::MAX >> 64u32.saturating_sub(self.images - 64 * at),
+            };
             std::iter::from_fn(move || {
                 let image = (word != 0).then(|| 64 * at + word.trailing_zeros());
                 word &= word.wrapping_sub(1);
