@@ -132,10 +132,15 @@ fn writing_metadata_rows_can_be_cancelled_and_goes_on() {
 
 const INDEX: &str = "index p --metadata p/list.csv --descriptor classic --threads 1";
 
+/// The pictures with even numbers have a metadata row.
 fn gallery(count: u32) -> Scratch {
     let scratch = Scratch::new();
     scratch.paint_all("p", 0..count);
-    let rows = String::from_iter((0..count).map(|number| format!("{number}.bmp,k{number}\n")));
+    let rows = String::from_iter(
+        (0..count)
+            .step_by(2)
+            .map(|number| format!("{number}.bmp,k{number}\n")),
+    );
     scratch.write("p/list.csv", format!("path,keywords\n{rows}"));
     scratch
 }
@@ -153,6 +158,9 @@ fn exported(scratch: &Scratch, index: &str) -> Vec<String> {
 }
 
 /// Kills runs at random moments, with files added, changed, moved and deleted between them.
+///
+/// A row follows its photo only if a commit has seen the two together, which a fresh index cannot know.
+/// So only photos without a row are moved.
 fn survives_kills(photos: u32, kills: u32) {
     let (scratch, mut rng) = (gallery(photos), Rng::with_seed(7));
     let start = Instant::now();
@@ -177,12 +185,13 @@ fn survives_kills(photos: u32, kills: u32) {
             Err(error) => assert!(matches!(error, LibraryError::NotFound(_)), "{error}"),
         }
         for _ in 0..if has_ended { photos } else { 3 } {
-            let path = format!("p/{}.bmp", rng.u32(..photos));
+            let number = rng.u32(..photos);
+            let path = format!("p/{number}.bmp");
             next += 1;
             match rng.u8(..4) {
                 0 if scratch.at(&path).exists() => scratch.delete(&path),
-                1 if scratch.at(&path).exists() => {
-                    scratch.rename(&path, &format!("p/{}.bmp", rng.u32(..photos)))
+                1 if number % 2 == 1 && scratch.at(&path).exists() => {
+                    scratch.rename(&path, &format!("p/{}.bmp", rng.u32(..photos) | 1))
                 }
                 _ => scratch.paint(path, next),
             }
