@@ -153,3 +153,20 @@ pub fn mixed(descriptor: &Descriptor, images: &[Signature], number: usize) -> Si
             .expect("the regions came from signatures")
     })
 }
+
+/// The images, and then blends, whose every region lies between those of two of them.
+pub fn blended(descriptor: &Descriptor, images: &[Signature], number: usize) -> Signature {
+    images.get(number).cloned().unwrap_or_else(|| {
+        let mut rng = Rng::with_seed(number as u64);
+        let [mut regions, others] = [(); 2].map(|()| images[rng.usize(..images.len())].regions());
+        let share = 0.25 + rng.f32() / 4.0;
+        for (region, other) in regions.iter_mut().rev().zip(others.into_iter().rev()) {
+            for (value, other) in region.vector.iter_mut().zip(other.vector) {
+                *value += share * (other - *value);
+            }
+        }
+        descriptor
+            .signature(&regions)
+            .expect("the regions came from signatures")
+    })
+}

@@ -53,6 +53,7 @@ fn main() -> Result<()> {
         ("queries", queries::run),
         ("recall", recall::run),
         ("scale", scale::run),
+        ("blends", scale::run_on_blends),
         ("segments", segments::run),
         ("shop", shop::run),
         ("features", features::run),

@@ -10,7 +10,7 @@ use tantivy_likeness::{Descriptor, Signature};
 use crate::TOP;
 use crate::catalog::Catalog;
 use crate::clock::Times;
-use crate::corpus::{Corpus, MILLION, mixed};
+use crate::corpus::{Corpus, MILLION, blended, mixed};
 use crate::table::Table;
 
 pub fn run(corpus: &Corpus) -> Result<Table> {
@@ -58,6 +58,25 @@ pub fn run(corpus: &Corpus) -> Result<Table> {
     let whole = catalog.time("all", &queries[..20], 1.0)?;
     table.row(format!("10 million | Exact search | {whole} | "));
     approximate(&mut table, &catalog, queries, Some(&million))?;
+    Ok(table)
+}
+
+pub fn run_on_blends(corpus: &Corpus) -> Result<Table> {
+    let (descriptor, images) = (
+        Descriptor::standard().without_global_features(),
+        corpus.million()?,
+    );
+    let (mut table, mut million) = (Table::new("Images | Work | ms | Ratio"), None);
+    for (name, count) in [("1 million", MILLION), ("10 million", 10 * MILLION)] {
+        let catalog = Catalog::build(&descriptor, count, |at| blended(&descriptor, &images, at))?;
+        table.row(format!("{name} | | | "));
+        million = Some(approximate(
+            &mut table,
+            &catalog,
+            &corpus.queries[..100],
+            million.as_deref(),
+        )?);
+    }
     Ok(table)
 }
 
